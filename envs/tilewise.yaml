@@ -1,0 +1,11 @@
+# The jobs' libraries, for `--sdm conda`. The jobs take tilewise itself from the workflow's copy.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - fastcluster=1.3.0
+  - matplotlib-base=3.11.2
+  - numba=0.68.0
+  - numpy=2.5.4
+  - pyarrow=25.0.0
+  - xopen=2.1.0

@@ -1,0 +1,76 @@
+"""The `tilewise` command: Snakemake with the bundled workflow, and `tilewise init`."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from tilewise import __version__
+from tilewise.errors import PREFIX
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package; in a clone it is at the top.
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+
+_SETS_CORES = re.compile(r"-[a-z]*[cj]|--(cores|jobs|profile|executor)")
+
+USAGE = """\
+usage: tilewise init                  write a starter config.yaml and its example data
+       tilewise [SNAKEMAKE ARGUMENTS]  run the jobs in config.yaml, on all cores
+
+Common arguments:
+  --configfile FILE   use another config
+  --cores N           use N cores
+  --dry-run           show what would run
+  --keep-going        finish the other jobs when one fails
+  FILE                make only this result, such as results/correlate/NAME/pearson/matrix.parquet
+
+`snakemake --help` lists them all.\
+"""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["init"]:
+        if arguments[1:]:
+            sys.exit(USAGE)
+        init(Path.cwd())
+    elif arguments in (["-h"], ["--help"]):
+        print(USAGE)
+    elif arguments == ["--version"]:
+        print(f"tilewise {__version__}")
+    else:
+        from snakemake.cli import main as snakemake  # Slow to import
+
+        snakemake(snakemake_arguments(arguments))
+
+
+def snakemake_arguments(arguments: list[str]) -> list[str]:
+    cores_are_set = "SNAKEMAKE_PROFILE" in os.environ or any(map(_SETS_CORES.match, arguments))
+    return [
+        *([] if cores_are_set else ["--cores", "all"]),
+        *("--snakefile", str(WORKFLOW / "Snakefile")),
+        *map(_bundled_profile, ["", *arguments], arguments),
+    ]
+
+
+def _bundled_profile(previous: str, argument: str) -> str:
+    """`--profile NAME` means a bundled profile, unless there is a folder of that name here."""
+    bundled = WORKFLOW / "profiles" / argument
+    is_bundled = previous == "--profile" and bundled.is_dir() and not Path(argument).exists()
+    return str(bundled) if is_bundled else argument
+
+
+def init(folder: Path) -> None:
+    """Write the example config, and its data under example/. Nothing is overwritten."""
+    config, data = folder / "config.yaml", folder / "example"
+    for path in config, data:
+        if path.exists():
+            sys.exit(f"{PREFIX}{path} exists already; move it away, or run init in another folder")
+    data.mkdir()
+    for path in (WORKFLOW / "config").glob("golub*"):
+        shutil.copyfile(path, data / path.name)
+    example = (WORKFLOW / "config/config.yaml").read_text(encoding="utf-8")
+    config.write_text(example.replace("config/golub", "example/golub"), encoding="utf-8")
+    print("Wrote config.yaml and example/. Run `tilewise`, then point `input` at your own matrix.")

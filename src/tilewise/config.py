@@ -1,0 +1,120 @@
+"""Check a config against its schema, and fill in the defaults."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from tilewise.errors import InputError, nearest
+
+DEFAULT_FILES = ("config.yaml", "config/config.yaml")
+
+Schema = Mapping[str, Any]
+
+_TYPES = {
+    "object": "a set of `key: value` lines, indented",
+    "array": "a list, such as [a, b]",
+    "integer": "a whole number",
+    "string": "one piece of text",
+}
+
+
+def find_default() -> str:
+    """The config to use when none is named."""
+    for path in DEFAULT_FILES:
+        if os.path.isfile(path):
+            return path
+    raise InputError(
+        "there is no config.yaml here; write one with `tilewise init`, or give --configfile"
+    )
+
+
+def resolve(config: Mapping[str, Any], schema_file: Path, source: str) -> dict[str, Any]:
+    """The checked config with every default in place. `source` names it in messages."""
+    schema = yaml.load(schema_file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    resolved: dict[str, Any] = _completed(config, schema)
+    errors = Draft202012Validator(schema).iter_errors(resolved)
+    # A misspelt key also shows as a missing one, and is the more useful of the two.
+    if error := min(errors, key=lambda e: e.validator != "additionalProperties", default=None):
+        place = ".".join(key for key in error.absolute_path if isinstance(key, str))
+        raise InputError(f"{source}{place and f', at {place}'}: {_explain(error)}")
+    if not any(resolved.values()):
+        raise InputError(f"{source}: there are no jobs in it; `tilewise init` writes an example")
+    _find_files(resolved, schema, source, [])
+    return resolved
+
+
+def _child(schema: Schema, key: str) -> Schema:
+    return schema.get("properties", {}).get(key) or schema.get("additionalProperties") or {}
+
+
+def _completed(value: Any, schema: Schema) -> Any:
+    """With defaults, and with what YAML leaves loose made exact: `2024` as a name is text, `"3"` is
+    a whole number, and a single item stands for a list of one."""
+    if isinstance(value, Mapping):
+        known = schema.get("properties", {})
+        defaults = {key: about["default"] for key, about in known.items() if "default" in about}
+        given = {
+            str(key): item for key, item in value.items() if item is not None or key not in defaults
+        }
+        return defaults | {
+            key: _completed(item, _child(schema, key)) for key, item in given.items()
+        }
+    if schema.get("type") == "array":
+        return [
+            _completed(item, schema["items"])
+            for item in (value if isinstance(value, list) else [value])
+        ]
+    if schema.get("type") == "string" and type(value) is int:
+        return str(value)
+    if "integer" in schema.get("type", "") and re.fullmatch(r"\d+(\.0)?", str(value)):
+        return int(float(value))
+    return value
+
+
+def _explain(error: ValidationError) -> str:
+    schema: Any = error.schema
+    value: Any = error.instance
+    rule: Any = error.validator_value
+    match error.validator:
+        case "additionalProperties":
+            unknown = next(key for key in value if key not in schema["properties"])
+            return f"unknown key {unknown!r}; {_suggest(unknown, list(schema['properties']))}"
+        case "required":
+            return f"the key {next(key for key in rule if key not in value)!r} is missing; add it"
+        case "enum":
+            return f"{value!r} is not allowed; {_suggest(str(value), rule)}"
+        case "type":
+            expected = _TYPES[rule if isinstance(rule, str) else rule[0]]
+            return f"expected {expected}, but found {value!r}"
+        case "pattern":
+            return f"{value!r} is not allowed; use {schema['description']}"
+        case _:
+            return error.message
+
+
+def _suggest(word: str, choices: list[str]) -> str:
+    match = nearest(word, choices)
+    return f"did you mean {match!r}?" if match else f"use one of {', '.join(map(repr, choices))}"
+
+
+def _find_files(node: dict[str, Any], schema: Schema, source: str, keys: list[str]) -> None:
+    """Expand `~` in the values that name files, and check that they exist."""
+    for key, value in node.items():
+        if isinstance(value, dict):
+            _find_files(value, _child(schema, key), source, [*keys, key])
+        elif _child(schema, key).get("format") == "file":
+            path, place = Path(os.path.expanduser(value)), f"{source}, at {'.'.join([*keys, key])}"
+            if not path.is_file():
+                match = nearest(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
+                remedy = f"paths are relative to {Path.cwd()}"
+                if match and (path.parent / match).is_file():
+                    remedy = f"did you mean {str(path.parent / match)!r}?"
+                raise InputError(f"{place}: there is no file {value!r}; {remedy}")
+            if "{" in str(path) or "}" in str(path):  # Snakemake would take them for a wildcard.
+                raise InputError(f"{place}: a path cannot hold braces; rename or link {value!r}")
+            node[key] = str(path)

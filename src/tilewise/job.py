@@ -1,0 +1,76 @@
+"""Run one library function as a job: options in, a log out, and one line if it fails."""
+
+import argparse
+import inspect
+import json
+import logging
+import os
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import Any, NoReturn, get_args, get_origin
+
+from tilewise.errors import EXPLAINED, PREFIX, InputError
+
+log = logging.getLogger("tilewise")
+
+
+def run(function: Callable[..., None]) -> NoReturn:
+    """Call `function` with an `--option` for each parameter. Messages also go to `--log`."""
+    arguments = _parse_options(function)
+    log_file = arguments.pop("log")
+    _open_log(log_file)
+    log.debug(f"{function.__name__}({', '.join(f'{k}={v}' for k, v in arguments.items())})")
+    started = time.monotonic()
+    try:
+        function(**arguments)
+    except Exception as error:
+        if not isinstance(error, InputError):
+            log.debug(traceback.format_exc())
+        line = PREFIX + " ".join(_explain(error, log_file).splitlines())
+        print(line, file=sys.stderr)
+        log.error(line)
+        sys.exit(EXPLAINED)
+    log.debug(f"done in {time.monotonic() - started:.2f} s")
+    os._exit(0)  # Every file is closed, and unloading the libraries can outlast a small job.
+
+
+def _explain(error: Exception, log_file: Path) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"out of memory ({error}); give the job more, or see {log_file}"
+    return f"{type(error).__name__}: {error}; see {log_file}"
+
+
+def _parse_options(function: Callable[..., None]) -> dict[str, Any]:
+    parser = argparse.ArgumentParser(description=function.__doc__)
+    parser.add_argument("--log", type=Path, required=True)
+    for name, parameter in inspect.signature(function).parameters.items():
+        kind, option = parameter.annotation, "--" + name.replace("_", "-")
+        if get_origin(kind) is list:
+            parser.add_argument(option, type=get_args(kind)[0], nargs="*", required=True)
+        else:
+            parser.add_argument(option, type=_converter(kind), required=True)
+    return vars(parser.parse_args())
+
+
+def _converter(kind: Any) -> Any:
+    """A dataclass arrives as JSON; any other type converts its own text."""
+    if isinstance(kind, type) and is_dataclass(kind):
+        return lambda text: kind(**json.loads(text))
+    return kind
+
+
+def _open_log(path: Path) -> None:
+    """Jobs share the terminal, so there each message starts with its job's name."""
+    job_name = "/".join(path.with_suffix("").parts[2:])  # From logs/SECTION/...
+    terminal = logging.StreamHandler()
+    terminal.addFilter(lambda record: logging.DEBUG < record.levelno < logging.ERROR)
+    terminal.setFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": job_name}))
+    log.addHandler(terminal)
+    log.addHandler(logging.FileHandler(path, "w", encoding="utf-8"))
+    log.setLevel(logging.DEBUG)

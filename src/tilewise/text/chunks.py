@@ -1,0 +1,104 @@
+"""The bytes of a text file, in runs of whole lines that can be parsed apart from each other."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BufferedReader, FileIO
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from xopen import xopen
+
+from tilewise.errors import InputError
+
+CHUNK_BYTES = 1 << 21
+MAX_LINE_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class ByteRange:
+    """Lines of an uncompressed file, left for whichever thread parses them to read."""
+
+    path: Path
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+
+Chunk = ByteRange | bytes
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BufferedReader]:
+    """Open a file, decompressed if need be. A fault in reading it is blamed on the file."""
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            yield cast(BufferedReader, file)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has errors of its own.
+        raise InputError(
+            f"{path}: cannot be read ({error}); if it is cut short or damaged, copy it again"
+        ) from error
+
+
+def size_in_advance(path: Path) -> int | None:
+    """The bytes of text in a file; None if it is compressed, so that only reading can tell."""
+    with open_bytes(path) as file:
+        return path.stat().st_size if isinstance(getattr(file, "raw", None), FileIO) else None
+
+
+def read_chunks(path: Path, start: int, newline: bytes) -> Iterator[Chunk]:
+    size = size_in_advance(path)
+    with open_bytes(path) as file:
+        if size is None:
+            file.read(start)
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk + rest_of_line(file, newline, path)
+            return
+        while start < size:
+            file.seek(min(start + CHUNK_BYTES, size))
+            rest_of_line(file, newline, path)
+            yield ByteRange(path, start, start := file.tell())
+
+
+def rest_of_line(file: BufferedReader, newline: bytes, path: Path) -> bytes:
+    if newline == b"\n":
+        line = file.readline(MAX_LINE_BYTES)
+    else:
+        pieces = bytearray()
+        while len(pieces) < MAX_LINE_BYTES and pieces[-1:] != newline and (ahead := file.peek(1)):
+            pieces += file.read(ahead.find(newline) + 1 or len(ahead))
+        line = bytes(pieces)
+    if len(line) >= MAX_LINE_BYTES:
+        raise InputError(f"{path}: a line is longer than 1 GB; save the table transposed")
+    return line
+
+
+def load(chunk: Chunk, padding: int) -> np.ndarray:
+    """The chunk's bytes, followed by `padding` zeros."""
+    text = np.empty(len(chunk) + padding, np.uint8)
+    text[len(chunk) :] = 0
+    if isinstance(chunk, bytes):
+        text[: len(chunk)] = np.frombuffer(chunk, np.uint8)
+        return text
+    with chunk.path.open("rb") as file:
+        file.seek(chunk.start)
+        if file.readinto(text[: len(chunk)].data) < len(chunk):
+            raise InputError(f"{chunk.path}: changed while it was being read; run again")
+    return text
+
+
+def estimate_lines(path: Path, newline: bytes, probes: int = 32, size: int = 1 << 18) -> int | None:
+    """The lines in a file, judged from evenly spread pieces of it; None if it is compressed."""
+    total = size_in_advance(path)
+    if total is None:
+        return None
+    with path.open("rb") as file:
+        starts = range(0, total, max(total // probes, size))
+        pieces = [os.pread(file.fileno(), size, start) for start in starts]
+    return total * sum(piece.count(newline) for piece in pieces) // sum(map(len, pieces))

@@ -1,0 +1,145 @@
+"""Parse a table's rows on threads, and hand them on in order, a strip at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tilewise import arrow
+from tilewise.errors import InputError, counted, quoted
+from tilewise.parallel import ordered_map
+from tilewise.progress import Progress
+from tilewise.text import chunks
+from tilewise.text.decimals import PADDING
+from tilewise.text.scan import ID, IGNORED, UNCLOSED_QUOTE, Scan, scan
+from tilewise.text.table import MISSING, Table, not_utf8
+
+LARGEST = 1e100  # Sums of squares of such values are still far from overflow.
+
+_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+
+
+@dataclass(frozen=True)
+class Strip:
+    """Consecutive rows of a table. Every value is finite, or NaN for missing."""
+
+    table: Table
+    columns: Sequence[int]  # The fields that `values` holds
+    ids: list[str]
+    lines: np.ndarray
+    values: np.ndarray
+
+    def place(self, row: int, column: int) -> str:
+        name = self.table.names[self.columns[column]]
+        where = f"row {quoted(self.ids[row])}, column {quoted(name)}"
+        return f"{self.table.path}, line {self.lines[row]}, {where}"
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    """A chunk's rows and faults. Line numbers are known only once the chunks are back in order."""
+
+    size: int
+    scan: Scan
+    ids: list[bytes]
+    refused: int | None  # The first odd cell that is not acceptable
+
+
+def read_strips(table: Table, columns: Sequence[int], threads: int) -> Iterator[Strip]:
+    """The first field of each row as its id, and the fields `columns` as numbers."""
+    slots = np.full(len(table.names), IGNORED, np.int32)
+    slots[0], slots[columns] = ID, np.arange(len(columns))
+    body = chunks.read_chunks(table.path, table.body_start, table.newline)
+    progress = Progress(f"reading {table.path}", chunks.size_in_advance(table.path), "bytes")
+
+    first_line = table.header_line + 1
+    for parsed in ordered_map(partial(_parse, table, slots), body, threads):
+        lines = first_line + parsed.scan.lines
+        ids = [_decode(table, *row) for row in zip(parsed.ids, lines.tolist(), strict=True)]
+        strip = Strip(table, columns, ids, lines, parsed.scan.values)
+        first_line += parsed.scan.line_count
+        if parsed.refused is not None:
+            raise _bad_cell(strip, parsed.scan, parsed.refused)
+        if parsed.scan.ragged:
+            raise _ragged_row(table, first_line, parsed.scan.ragged)
+        progress.advance(parsed.size)
+        if ids:
+            yield strip
+
+
+def _parse(table: Table, slots: np.ndarray, chunk: chunks.Chunk) -> _Parsed:
+    size, newline = len(chunk), ord(table.newline)
+    text = chunks.load(chunk, 1 + PADDING)
+    if text[size - 1] != newline:
+        text[size] = newline
+        size += 1
+    found = scan(text, size, ord(table.separator), ord(table.decimal), newline, slots)
+    view = text.data
+    ids = [bytes(view[start:stop]) for start, stop in found.id_spans.tolist()]
+    return _Parsed(size, found, ids, _convert_odd_cells(found) if len(found.odd_cells) else None)
+
+
+def _convert_odd_cells(found: Scan) -> int | None:
+    """Fill in the cells that the scanner declined, and give the first that is not acceptable."""
+    cells = pc.ascii_lower(
+        pc.ascii_trim_whitespace(arrow.from_bytes(found.odd_text, found.odd_offsets))
+    )
+    present = pc.invert(pc.is_in(cells, arrow.from_texts(MISSING)))
+    numbers = present
+    try:
+        converted = cells.filter(numbers).cast(pa.float64())
+    except pa.ArrowInvalid:
+        numbers = pc.match_substring_regex(cells, _NUMBER)
+        converted = cells.filter(numbers).cast(pa.float64())
+
+    values = np.full(len(cells), np.nan)
+    values[_to_mask(numbers)] = arrow.to_numbers(converted)
+    found.values.reshape(-1)[found.odd_cells] = values
+    refused = _to_mask(present) & ~(np.abs(values) <= LARGEST)
+    return int(refused.argmax()) if refused.any() else None
+
+
+def _to_mask(flags: pa.Array) -> np.ndarray:
+    return arrow.to_numbers(flags.cast(pa.uint8())).view(bool)
+
+
+def _decode(table: Table, name: bytes, line: int) -> str:
+    try:
+        return name.decode().replace('""', '"').strip()
+    except UnicodeDecodeError:
+        raise not_utf8(table.path, line) from None
+
+
+def _bad_cell(strip: Strip, found: Scan, odd: int) -> InputError:
+    row, column = divmod(int(found.odd_cells[odd]), strip.values.shape[1])
+    raw = found.odd_text[found.odd_offsets[odd] : found.odd_offsets[odd + 1]].tobytes()
+    mark = strip.table.decimal
+    cell = raw.decode(errors="replace").translate(str.maketrans(mark + ".", "." + mark))
+    value = strip.values[row, column]
+    if value == -np.inf:
+        fault = "is infinite; if it is the log of zero, use log2(x + 1), or else write NA"
+    elif value == np.inf:
+        fault = "is infinite; correct it, or write NA"
+    elif not np.isnan(value):
+        fault = f"is beyond the limit of {LARGEST:g}; rescale the data, or write NA"
+    elif cell.strip("+-").replace(",", "").replace(".", "").isdigit():
+        fault = f"is not a number with {mark!r} as its decimal mark; correct it, or set decimal"
+    else:
+        fault = "is not a number; correct it, write NA, or list the column under ignore_columns"
+    return InputError(f"{strip.place(row, column)}: {quoted(cell)} {fault}")
+
+
+def _ragged_row(table: Table, line: int, fields: int) -> InputError:
+    place = f"{table.path}, line {line}"
+    if fields == UNCLOSED_QUOTE:
+        return InputError(
+            f"{place}: a quote is not closed; close it, and keep each row on one line"
+        )
+    return InputError(
+        f"{place}: the row has {counted(fields, 'field')}, but the header on line "
+        f"{table.header_line} calls for {len(table.names):,}; "
+        "give it an id, and one value or NA for each column"
+    )

@@ -1,0 +1,19 @@
+"""Small tab-separated result tables, which R's `read.delim` and pandas read as they are."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+
+def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)
+
+
+def read_tsv(path: Path) -> dict[str, list[str]]:
+    """The columns by name, as text."""
+    with path.open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file, delimiter="\t")
+    return {name: [row[i] for row in rows] for i, name in enumerate(header)}
