@@ -1,0 +1,41 @@
+"""Pearson's r, as R's `cor(use = "pairwise.complete.obs")`."""
+
+import numpy as np
+
+from tilewise.blocks import Block
+from tilewise.correlate.measures.sums import CANCELLATION, Sums, middle_value, pair_sums
+
+
+def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.ndarray]:
+    sums = centred_sums(left, right)
+    values, doubtful = from_sums(sums)
+    if doubtful.any():
+        from tilewise.correlate.measures import direct  # Loading numba takes 0.3 s.
+
+        direct.recompute(direct.correlations, left, right, doubtful, values, threads)
+    return values, sums.count
+
+
+def centred_sums(left: Block, right: Block) -> Sums:
+    """Each vector is shifted by the median of its first values. If those are a 64th of it, that is
+    within 12 standard deviations of its mean however the file is sorted, which is near enough."""
+    head = max(left.length // 64, 255)
+    x, y = (middle_value(next(block.slabs(head)), axis=0) for block in (left, right))
+    return pair_sums(left, right, lambda _: (x, y))
+
+
+def from_sums(sums: Sums) -> tuple[np.ndarray, np.ndarray]:
+    """The correlations, and those of them that cancellation may have spoiled."""
+    x, y, count = sums.x, sums.y, np.maximum(sums.count, 1)
+    x_spread, y_spread = x.squares - x.total**2 / count, y.squares - y.total**2 / count
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = (sums.products - x.total * y.total / count) / (
+            np.sqrt(x_spread) * np.sqrt(y_spread)
+        )
+    # A constant vector is exactly 0 once shifted, so only near-constant ones are in doubt.
+    defined = (sums.count > 1) & (x.own_squares > 0) & (y.own_squares > 0)
+    values[~defined] = np.nan
+    cancelled = (x_spread < CANCELLATION * x.own_squares) | (
+        y_spread < CANCELLATION * y.own_squares
+    )
+    return values, defined & cancelled

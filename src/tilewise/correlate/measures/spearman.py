@@ -1,0 +1,23 @@
+"""Spearman's rho, as R's `cor(method = "spearman", use = "pairwise.complete.obs")`.
+
+It is Pearson's r of the ranks. R ranks each pair's common values afresh, which gives other ranks
+only where one vector has a value that the other lacks.
+"""
+
+import numpy as np
+
+from tilewise.blocks import Block
+from tilewise.correlate.measures import pearson
+
+
+def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.ndarray]:
+    sums = pearson.centred_sums(left, right)
+    values, again = pearson.from_sums(sums)
+    count = sums.count
+    again |= (count < sums.x.own_count) | (count < sums.y.own_count)
+    del sums
+    if again.any():
+        from tilewise.correlate.measures import rerank  # Loading numba takes 0.3 s.
+
+        values = np.where(again, rerank.correlations(left, right, again, threads), values)
+    return values, count

@@ -1,0 +1,27 @@
+"""The part of a job's config that decides what its blocks hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self
+
+
+@dataclass(frozen=True)
+class SplitSettings:
+    """The config's schema describes each field, and gives its default."""
+
+    samples_in: Literal["columns", "rows"]
+    between: Literal["samples", "features"]
+    blocks: int | Literal["auto"]
+    transform: str
+    top_variable: int | None
+    ignore_columns: list[str]
+    decimal: str
+    max_vectors: int
+
+    @classmethod
+    def of_job(cls, job: Mapping[str, Any]) -> Self:
+        return cls(**{field.name: job[field.name] for field in fields(cls)})
+
+    @property
+    def vectors_in_columns(self) -> bool:
+        return (self.samples_in == "columns") == (self.between == "samples")

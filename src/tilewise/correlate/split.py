@@ -1,0 +1,145 @@
+"""Step 1: the input file becomes blocks.
+
+Where the vectors are the file's columns and nothing depends on the whole matrix, each strip of rows
+goes straight from the parser into the blocks. Otherwise the strips rest in a scratch file first.
+"""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from math import comb
+from pathlib import Path
+
+import numpy as np
+
+from tilewise.blocks import block_writer, write_block
+from tilewise.correlate import ids
+from tilewise.correlate.expression import Expression
+from tilewise.correlate.layout import Layout, count_blocks, write_ids
+from tilewise.correlate.settings import SplitSettings
+from tilewise.correlate.spool import Band, Spool
+from tilewise.correlate.transforms import TRANSFORMS, most_variable, sample_totals
+from tilewise.errors import InputError, counted, quoted
+from tilewise.text.chunks import estimate_lines
+
+log = logging.getLogger(__name__)
+
+
+def split_matrix(matrix: Path, settings: SplitSettings, blocks: Path, threads: int) -> None:
+    """Split an expression matrix into equal blocks of vectors, in the folder `blocks`."""
+    blocks.mkdir(parents=True, exist_ok=True)
+    source = Expression(matrix, settings)
+    transform = TRANSFORMS[settings.transform]
+    in_one_pass = settings.vectors_in_columns and not (
+        settings.top_variable or transform.per_million
+    )
+    lines = estimate_lines(matrix, source.table.newline) if in_one_pass else None
+
+    if lines is not None:
+        layout = _plan(source, len(source.columns), lines, blocks)
+        _write_columns(map(transform.apply, source.rows(threads)), layout, blocks)
+        layout = replace(layout, length=len(source.row_ids))
+        kept = np.ones(len(source.features), bool)
+    else:
+        with tempfile.TemporaryFile(dir=blocks) as scratch:
+            spool = Spool(scratch, len(source.columns), settings.samples_in == "rows")
+            for rows in source.rows(threads):
+                spool.append(rows)
+            layout, kept = _write_spooled(source, spool, blocks)
+
+    if settings.between == "samples":
+        write_ids(blocks, source.samples)
+    else:
+        write_ids(blocks, np.array(ids.make_unique(source.features), object)[kept].tolist())
+    layout.write(blocks)
+    log.info(
+        f"{matrix}: {counted(len(source.samples), 'sample')} x {counted(len(kept), 'feature')}"
+        + ("" if kept.all() else f", of which the {kept.sum():,} most variable are used")
+        + f"; {counted(layout.blocks, 'block')} of {settings.between}"
+    )
+
+
+def _plan(source: Expression, vectors: int, length: int, folder: Path) -> Layout:
+    """The layout, once it is clear that the run is possible. A large run states its needs."""
+    settings = source.settings
+    if vectors < 2:
+        raise InputError(
+            f"{source.path}: comparing {settings.between} takes two or more, and there is one; "
+            "check samples_in and top_variable"
+        )
+    layout = Layout(vectors, length, count_blocks(settings.blocks, vectors, length))
+    needs = (
+        f"{source.path}: {vectors:,} {settings.between} make {comb(vectors, 2):,} pairs, "
+        f"which need {layout.disk_bytes / 1e9:,.1f} GB of disk for each method and "
+        f"{layout.tree_bytes / 1e9:,.1f} GB of memory for a tree"
+    )
+    fewer = "set top_variable" if settings.between == "features" else "check samples_in"
+    if vectors > settings.max_vectors:
+        raise InputError(f"{needs}; {fewer}, or raise max_vectors from {settings.max_vectors:,}")
+    if layout.disk_bytes > (free := shutil.disk_usage(folder).free):
+        raise InputError(
+            f"{needs}, but {free / 1e9:,.1f} GB of disk is free; {fewer}, or make room"
+        )
+    if layout.disk_bytes > 1e9:
+        log.info(needs)
+    return layout
+
+
+def _write_spooled(source: Expression, spool: Spool, folder: Path) -> tuple[Layout, np.ndarray]:
+    """Transform, choose features and write the blocks. Gives the layout and the chosen features."""
+    settings, transform = source.settings, TRANSFORMS[source.settings.transform]
+    samples, features = len(source.samples), len(source.features)
+    totals = sample_totals(spool, samples) if transform.per_million else None
+    if totals is not None and not totals.all():
+        empty = int(totals.argmin())
+        raise InputError(
+            f"{source.place_of_sample(empty)}: transform {settings.transform} cannot take sample "
+            f"{quoted(source.samples[empty])}, whose counts sum to 0; remove the sample"
+        )
+
+    def transformed() -> Iterator[Band]:
+        for band in spool:
+            scaled = band.values if totals is None else band.values / totals[band.samples] * 1e6
+            yield replace(band, values=transform.apply(scaled))
+
+    top = min(settings.top_variable or features, features)
+    kept = most_variable(transformed, features, top) if top < features else np.ones(features, bool)
+    shape = (samples, top) if settings.between == "samples" else (top, samples)
+    layout = _plan(source, *shape, folder)
+
+    chosen = (
+        band.values[kept[band.features]] if top < features else band.values
+        for band in transformed()
+    )
+    rows = (values.T if spool.samples_in_rows else values for values in chosen)
+    (_write_columns if settings.vectors_in_columns else _write_rows)(rows, layout, folder)
+    return layout, kept
+
+
+def _write_columns(strips: Iterable[np.ndarray], layout: Layout, folder: Path) -> None:
+    """Vectors are columns, so every strip adds to every block."""
+    with ExitStack() as stack:
+        writers = [
+            (
+                stack.enter_context(block_writer(folder / f"{i}.parquet", span.stop - span.start)),
+                span,
+            )
+            for i, span in enumerate(layout.spans)
+        ]
+        for strip in filter(len, strips):
+            for append, span in writers:
+                append(strip[:, span])
+
+
+def _write_rows(strips: Iterable[np.ndarray], layout: Layout, folder: Path) -> None:
+    """Vectors are rows, so the blocks fill one after another."""
+    vectors = (row for strip in strips for row in strip)
+    room = np.empty((layout.width, layout.length))
+    for i, span in enumerate(layout.spans):
+        block = room[: span.stop - span.start]
+        for row in block:
+            row[:] = next(vectors)
+        write_block(folder / f"{i}.parquet", block.T)
