@@ -1,0 +1,18 @@
+# tilewise: split the input into parquet blocks, fan out the jobs, and merge the results.
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "rules/common.smk"
+include: "rules/hooks.smk"
+include: "rules/correlate/common.smk"
+include: "rules/correlate/matrix.smk"
+include: "rules/correlate/cluster.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        correlate_results(),

@@ -1,0 +1,84 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+title: tilewise config
+type: object
+additionalProperties: false
+properties:
+  correlate:
+    description: Jobs that go from an expression matrix to clusters, each under a name of your choice.
+    type: object
+    propertyNames:
+      description: a name of letters, digits, spaces, dots, hyphens and underscores
+      pattern: '^\w([\w .-]{0,98}[\w.-])?$'
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [input]
+      properties:
+        input:
+          description: The matrix as CSV or TSV, plain or compressed, with a header row and ids in the first column.
+          type: string
+          format: file
+        samples_in:
+          description: Whether the file's columns or its rows are the samples. It is never guessed.
+          enum: [columns, rows]
+          default: columns
+        between:
+          description: What to compare and cluster.
+          enum: [samples, features]
+          default: samples
+        methods:
+          description: The measures. Each gives a matrix.
+          type: array
+          items: {enum: [euclidean, pearson, spearman, kendall]}
+          minItems: 1
+          uniqueItems: true
+          default: [pearson]
+        linkages:
+          description: The linkages, by their names in R. Each gives a tree for each method.
+          type: array
+          items: {enum: [ward.D, ward.D2, single, complete, average, mcquitty, median, centroid]}
+          minItems: 1
+          uniqueItems: true
+          default: [ward.D2]
+        clusters:
+          description: The numbers of clusters to cut each tree into. By default 2 to 8, as far as the data allow.
+          type: array
+          items: {type: integer, minimum: 1}
+          uniqueItems: true
+          default: []
+        transform:
+          description: "`log2` is log2(x + 1). `log_cpm`, for raw counts, first scales each sample to a total of a million."
+          enum: [none, log2, log_cpm]
+          default: none
+        top_variable:
+          description: Use only this many features, those of highest variance after the transform. By default every feature.
+          type: [integer, "null"]
+          minimum: 1
+          default: null
+        min_overlap:
+          description: A pair with fewer values in common is NA. It is never taken as more than the length of the vectors.
+          type: integer
+          minimum: 1
+          default: 3
+        ignore_columns:
+          description: Columns of the file to skip, by name or by a pattern with `*` and `?`.
+          type: array
+          items: {type: string}
+          default: []
+        decimal:
+          description: The decimal mark, for the rare file whose first lines do not settle it.
+          enum: [auto, ".", ","]
+          default: auto
+        blocks:
+          description: The number of blocks, which changes no result. `auto` goes by the shape of the matrix.
+          type: [integer, string]
+          minimum: 1
+          maximum: 256
+          if: {type: string}
+          then: {enum: [auto]}
+          default: auto
+        max_vectors:
+          description: A run that would compare more samples or features than this stops, and states what it would need.
+          type: integer
+          minimum: 2
+          default: 65536

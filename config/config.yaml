@@ -1,0 +1,17 @@
+# Each entry under `correlate` is one job, and its results go to results/correlate/NAME.
+# Paths are relative to the folder that you run from. Only `input` is required.
+correlate:
+  # The example: 38 leukaemia patients x 3,051 genes (Golub et al., Science 1999), from
+  # Bioconductor's multtest (LGPL). Their diagnoses are in config/golub_labels.csv.
+  leukaemia:
+    input: config/golub.csv.gz # CSV or TSV, plain or compressed; ids in the first column
+    samples_in: columns # or rows
+    between: samples # or features
+    transform: none # or log2, meaning log2(x + 1); or log_cpm, for raw counts
+    top_variable: 1000 # leave this out to use every feature
+    methods: [euclidean, pearson, spearman, kendall]
+    linkages: [ward.D2] # also ward.D, single, complete, average, mcquitty, median, centroid
+    clusters: [2, 3, 4] # the cuts; leave this out for 2 to 8
+    min_overlap: 3 # a pair with fewer values in common is NA
+    ignore_columns: [] # names or patterns, such as [Length, "call*"]
+    blocks: auto # or a number; the results are the same

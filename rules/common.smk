@@ -1,0 +1,45 @@
+# What every analysis shares: the checked config, and how a job is started.
+
+import json
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+ROOT = Path(workflow.current_basedir).parent
+sys.path.insert(0, str(ROOT / "src"))
+
+from tilewise import fingerprint
+from tilewise.config import find_default, resolve
+from tilewise.errors import PREFIX, InputError
+
+
+def or_exit(function, *arguments):
+    try:
+        return function(*arguments)
+    except InputError as error:
+        sys.exit(f"{PREFIX}{error}")
+
+
+# A default config is read only when none is given, so that its jobs never join a user's.
+if not config and not workflow.configfiles:
+
+    configfile: or_exit(find_default)
+
+
+SOURCE = ", ".join(map(str, workflow.configfiles)) or "the config"
+JOBS = or_exit(resolve, config, ROOT / "config/config.schema.yaml", SOURCE)
+
+
+def launcher(wildcards, input):
+    """The command that runs a script by name.
+
+    Snakemake does not record a param that takes `input`, so moving the install reruns nothing.
+    """
+    in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return ["python" if in_conda else sys.executable, str(ROOT / "scripts")]
+
+
+def megabytes(data_bytes, attempt):
+    """A memory request: the libraries and the data, and as much again on each retry."""
+    return attempt * (400 + int(data_bytes / 1e6))

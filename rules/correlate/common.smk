@@ -1,0 +1,113 @@
+# Paths, settings, threads and memory for the rules of `correlate`.
+
+import re
+from dataclasses import asdict
+
+from tilewise.correlate.layout import Layout
+from tilewise.correlate.methods import LINKAGES, METHODS
+from tilewise.correlate.settings import SplitSettings
+
+CORRELATE = JOBS.get("correlate", {})
+CORRELATE_CACHE = "results/cache/correlate/{name}"
+CORRELATE_LOGS = "logs/correlate/{name}"
+TREE = "results/correlate/{name}/{method}/{linkage}"
+MAX_THREADS = 16
+
+
+wildcard_constraints:
+    name="[^/]+",
+    method="|".join(METHODS),
+    linkage="|".join(map(re.escape, LINKAGES)),
+    block=r"\d+",
+    left=r"\d+",
+    right=r"\d+",
+
+
+def correlate_results():
+    return [
+        TREE.format(name=name, method=method, linkage=linkage) + "/" + file
+        for name, job in CORRELATE.items()
+        for method in job["methods"]
+        for linkage in job["linkages"]
+        for file in ["merges.tsv", "tree.nwk", "clusters.tsv", "heatmap.png"]
+    ] + [
+        f"results/correlate/{name}/{method}/matrix.parquet"
+        for name, job in CORRELATE.items()
+        for method in job["methods"]
+    ]
+
+
+def correlate_job(wildcards):
+    if wildcards.name not in CORRELATE:
+        jobs = ", ".join(CORRELATE)
+        sys.exit(f"{PREFIX}{SOURCE} has no job {wildcards.name!r}; its jobs are {jobs}")
+    return CORRELATE[wildcards.name]
+
+
+def setting(key):
+    return lambda wildcards: correlate_job(wildcards)[key]
+
+
+def split_settings(wildcards):
+    return json.dumps(asdict(SplitSettings.of_job(correlate_job(wildcards))))
+
+
+def blocks_origin(wildcards):
+    """All that the blocks depend on, as one param."""
+    path = correlate_job(wildcards)["input"]
+    stamps = path, fingerprint.of_file(path), fingerprint.of_source()
+    return " ".join([*stamps, split_settings(wildcards)])
+
+
+def matrix_origin(wildcards):
+    """Every later rule has this param, so it reruns even if the steps between failed or are gone."""
+    return f"{blocks_origin(wildcards)} {correlate_job(wildcards)['min_overlap']}"
+
+
+def blocks_folder(wildcards):
+    return checkpoints.split_matrix.get(name=wildcards.name).output.blocks
+
+
+def layout(wildcards):
+    return Layout.read(blocks_folder(wildcards))
+
+
+def block_file(wildcards):
+    return f"{blocks_folder(wildcards)}/{wildcards.block}.parquet"
+
+
+def tile_blocks(wildcards):
+    folder = blocks_folder(wildcards)
+    if METHODS[wildcards.method].on_ranks:
+        folder = CORRELATE_CACHE.format(name=wildcards.name) + "/ranks"
+    return {side: f"{folder}/{wildcards[side]}.parquet" for side in ["left", "right"]}
+
+
+def tile_files(wildcards):
+    return [
+        rules.compute_tile.output.tile.format(left=left, right=right, **wildcards)
+        for left, right in layout(wildcards).tiles
+    ]
+
+
+def threads_for(work, share):
+    """A job's share of the cores, or fewer if there is little to do."""
+    return max(1, min(int(share * workflow.cores), int(work / 1e6), MAX_THREADS))
+
+
+def rank_threads(wildcards):
+    shape = layout(wildcards)
+    return threads_for(shape.width * shape.length, 1 / shape.blocks)
+
+
+def tile_threads(wildcards):
+    """Kendall keeps any number of threads busy. The other tiles spend part of their time reading,
+    so they do better side by side."""
+    shape, share = layout(wildcards), 1
+    if METHODS[wildcards.method].by_matrix_product:
+        share = shape.share_of_work(wildcards.left, wildcards.right)
+    return threads_for(shape.width**2 * shape.length / 100, share)
+
+
+def memory(data_bytes):
+    return lambda wildcards, attempt: megabytes(data_bytes(layout(wildcards)), attempt)

@@ -1,0 +1,4 @@
+from tilewise.correlate.heatmap import draw_heatmap
+from tilewise.job import run
+
+run(draw_heatmap)

@@ -1,0 +1,4 @@
+from tilewise.correlate.ranks import rank_block
+from tilewise.job import run
+
+run(rank_block)
