@@ -1,0 +1,53 @@
+"""Seeded expression matrices: four groups of samples, and features of unlike levels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+FORMS = {
+    "plain": "15-digit values",
+    "counts": "counts",
+    "rows": "samples in rows",
+    "missing": "1% missing",
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    samples: int
+    features: int
+    form: str = "plain"
+
+    def __str__(self) -> str:
+        return f"{self.samples:,} x {self.features:,}"
+
+    def values(self) -> np.ndarray:
+        """Features by samples."""
+        rng = np.random.default_rng(1)
+        groups = rng.normal(0, 0.5, (self.features, 4))
+        values = rng.normal(0, 1, (self.features, self.samples))
+        values += rng.normal(7, 2, (self.features, 1))
+        values += groups[:, rng.integers(4, size=self.samples)]
+        if self.form == "counts":  # As from RNA sequencing: a third zeros, and a long tail
+            return rng.poisson(np.exp(1.5 * values - 9)).astype(float)
+        if self.form == "missing":
+            values[rng.random(values.shape) < 0.01] = np.nan
+        return values.round(14)
+
+    def file(self, folder: Path) -> Path:
+        """The CSV, written if it is not there yet."""
+        path = folder / f"{self.samples}x{self.features}-{self.form}.csv"
+        if not path.exists():
+            values = self.values().T if self.form == "rows" else self.values()
+            row, column = "sg" if self.form == "rows" else "gs"
+            with path.with_suffix(".part").open("w") as file:
+                print("id", *(f"{column}{i}" for i in range(values.shape[1])), sep=",", file=file)
+                for i, numbers in enumerate(values):
+                    cells = pa.array(numbers, from_pandas=True).cast(pa.string()).fill_null("NA")
+                    line = pc.binary_join(pa.ListArray.from_arrays([0, len(cells)], cells), ",")
+                    print(f"{row}{i}", line[0].as_py(), sep=",", file=file)
+            path.with_suffix(".part").rename(path)
+        return path

@@ -1,0 +1,26 @@
+from itertools import count
+
+import numpy as np
+import pytest
+
+from helpers import Pipeline, write_matrix
+
+
+@pytest.fixture
+def pipeline(tmp_path):
+    """Splits a file, or an array of features by samples, in a folder of its own."""
+    numbers = count()
+
+    def start(source, **settings):
+        folder = tmp_path / f"run{next(numbers)}"
+        folder.mkdir()
+        if isinstance(source, np.ndarray | list):
+            source = write_matrix(folder / "input.csv", source)
+        return Pipeline(folder, source, **settings)
+
+    return start
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2027)

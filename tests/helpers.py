@@ -1,0 +1,169 @@
+"""The pipeline, through the library or through Snakemake, and slow answers to hold it to."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+from scipy.stats import kendalltau, rankdata
+
+from tilewise.config import resolve
+from tilewise.correlate.clusters import cut_tree
+from tilewise.correlate.layout import Layout
+from tilewise.correlate.matrix import merge_tiles
+from tilewise.correlate.methods import METHODS
+from tilewise.correlate.ranks import rank_block
+from tilewise.correlate.settings import SplitSettings
+from tilewise.correlate.split import split_matrix
+from tilewise.correlate.tile import compute_tile
+from tilewise.correlate.tree import build_tree
+
+ROOT = Path(__file__).parents[1]
+SCHEMA = ROOT / "config/config.schema.yaml"
+ANSWERS = ROOT / "tests/data/r-answers"
+CASES = ROOT / "tests/data/cases"
+
+
+def read_table(path, **options):
+    separator = "\t" if path.suffix == ".tsv" else ","
+    table = pd.read_csv(path, sep=separator, keep_default_na=False, na_values=["NA"], **options)
+    if "id" in table:
+        table["id"] = pd.read_csv(path, sep=separator, dtype=str, na_filter=False)["id"]
+    return table
+
+
+def write_matrix(path, values):
+    """A CSV of rows g1, g2, ... and columns s1, s2, ..."""
+    values = np.asarray(values, float)
+    lines = [",".join(["gene", *(f"s{i + 1}" for i in range(values.shape[1]))])]
+    lines += [",".join([f"g{i + 1}", *map(repr, row)]) for i, row in enumerate(values.tolist())]
+    path.write_text("\n".join(lines).replace("nan", "NA") + "\n")
+    return path
+
+
+class Pipeline:
+    """The workflow's steps as plain calls."""
+
+    def __init__(self, folder, path, **settings):
+        self.folder = folder
+        config = {"correlate": {"job": {"input": str(path), **settings}}}
+        self.job = resolve(config, SCHEMA, "test")["correlate"]["job"]
+        self.blocks = folder / "blocks"
+        split_matrix(path, SplitSettings.of_job(self.job), self.blocks, threads=2)
+        self.layout = Layout.read(self.blocks)
+
+    def matrix_file(self, method):
+        folder = self.folder / method
+        if not folder.exists():
+            folder.mkdir()
+            blocks = [self.blocks / f"{i}.parquet" for i in range(self.layout.blocks)]
+            if METHODS[method].on_ranks:
+                for block in blocks:
+                    rank_block(block, folder / block.name, threads=2)
+                blocks = [folder / block.name for block in blocks]
+            for i, j in self.layout.tiles:
+                tile = folder / f"{i}-{j}.parquet"
+                compute_tile(blocks[i], blocks[j], method, self.job["min_overlap"], tile, threads=2)
+            merge_tiles(self.blocks, folder, folder / "matrix.parquet")
+        return folder / "matrix.parquet"
+
+    def matrix(self, method):
+        return pd.read_parquet(self.matrix_file(method)).set_index("id")
+
+    def tree(self, method, linkage="ward.D2"):
+        matrix = self.matrix_file(method)
+        folder = matrix.parent / linkage
+        folder.mkdir(exist_ok=True)
+        merges, leaves = folder / "merges.tsv", folder / "leaves.tsv"
+        others = {"newick": folder / "tree.nwk", "left_out": folder / "left_out.tsv"}
+        build_tree(matrix, method, linkage, self.job["between"], merges, leaves=leaves, **others)
+        cut_tree(merges, leaves, self.job["clusters"], folder / "clusters.tsv")
+        return folder
+
+    def clusters(self, method, linkage="ward.D2"):
+        return read_table(self.tree(method, linkage) / "clusters.tsv")
+
+
+def slow_pair(method, x, y):
+    both = ~np.isnan(x + y)
+    scale, x, y = len(x), x[both], y[both]
+    if method == "euclidean":
+        return np.sqrt(((x - y) ** 2).sum() * scale / len(x))
+    if np.ptp(x) == 0 or np.ptp(y) == 0:
+        return np.nan
+    if method == "kendall":
+        return kendalltau(x, y).statistic
+    if method == "spearman":
+        x, y = rankdata(x), rankdata(y)
+    x, y = (v - v.mean() for v in (x - x[0], y - y[0]))
+    return x @ y / np.sqrt(x @ x) / np.sqrt(y @ y)
+
+
+def slow_matrix(method, values, min_overlap=3):
+    """Between the columns of `values`, a pair at a time."""
+    needed = min(min_overlap, len(values))
+    return np.array(
+        [
+            [
+                slow_pair(method, x, y) if (~np.isnan(x + y)).sum() >= needed else np.nan
+                for y in values.T
+            ]
+            for x in values.T
+        ]
+    )
+
+
+def assert_close(method, found, expected):
+    tolerance = {"rtol": 1e-12, "atol": 0} if method == "euclidean" else {"rtol": 0, "atol": 1e-12}
+    np.testing.assert_allclose(found, expected, **tolerance)
+
+
+def upper(matrix):
+    return np.asarray(matrix)[np.triu_indices(len(matrix), 1)]
+
+
+@dataclass
+class Run:
+    status: int
+    terminal: str
+
+    @property
+    def rules(self):
+        """The rule of each job that finished."""
+        assert self.status == 0, self.terminal
+        finished = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.terminal)
+        return sorted(rule for rule in finished if rule not in ("all", "gather_tiles"))
+
+    @property
+    def error(self):
+        """The one line that explains a failure."""
+        assert self.status != 0
+        assert "Traceback" not in self.terminal and "CalledProcessError" not in self.terminal
+        (line,) = {
+            line for line in self.terminal.splitlines() if line.startswith("tilewise error: ")
+        }
+        return line
+
+
+def run_command(command, folder, **options):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=folder,
+        text=True,
+        timeout=600,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        **options,
+    )
+    return Run(done.returncode, done.stdout)
+
+
+def run_workflow(folder, jobs, *arguments, root=ROOT):
+    """Snakemake in `folder`, on a config of these correlate jobs."""
+    (folder / "my.yaml").write_text(yaml.safe_dump({"correlate": jobs}))
+    snakemake = [sys.executable, "-m", "snakemake", "--configfile", "my.yaml", "--cores", "2"]
+    return run_command([*snakemake, "--snakefile", root / "Snakefile", *arguments], folder)

@@ -1,0 +1,84 @@
+import pytest
+import yaml
+
+from helpers import ROOT, SCHEMA
+from tilewise.config import resolve
+from tilewise.correlate.layout import MAX_BLOCKS
+from tilewise.correlate.methods import LINKAGES, METHODS
+from tilewise.correlate.transforms import TRANSFORMS
+from tilewise.errors import InputError
+
+KEYS = yaml.safe_load(SCHEMA.read_text())["properties"]["correlate"]["additionalProperties"][
+    "properties"
+]
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.csv").touch()
+    return lambda text: resolve(yaml.safe_load(text), SCHEMA, "my.yaml")
+
+
+def test_defaults_and_loose_yaml(check):
+    config = check(
+        "correlate: {2024: {input: data.csv, methods: kendall, blocks: '3', clusters: }}"
+    )
+    job = config["correlate"]["2024"]
+    assert (job["methods"], job["blocks"], job["clusters"]) == (["kendall"], 3, [])
+    assert (job["linkages"], job["min_overlap"], job["top_variable"]) == (["ward.D2"], 3, None)
+
+
+@pytest.mark.parametrize(
+    ("job", "message"),
+    [
+        (
+            "{input: data.csv, method: [pearson]}",
+            "correlate.a: unknown key 'method'; did you mean 'methods'",
+        ),
+        ("{imput: data.csv}", "unknown key 'imput'; did you mean 'input'"),
+        ("{blocks: 2}", "the key 'input' is missing"),
+        (
+            "{input: dat.csv}",
+            "correlate.a.input: there is no file 'dat.csv'; did you mean 'data.csv'",
+        ),
+        ("{input: elsewhere/x.csv}", "paths are relative to"),
+        (
+            "{input: data.csv, methods: [Pearson]}",
+            "a.methods: 'Pearson' is not allowed; did you mean 'pearson'",
+        ),
+        ("{input: data.csv, linkages: [upgma]}", "use one of 'ward.D', 'ward.D2'"),
+        ("{input: data.csv, blocks: 0}", "a.blocks: 0 is less than the minimum of 1"),
+        ("{input: data.csv, blocks: many}", "a.blocks: 'many' is not allowed"),
+        ("{input: data.csv, top_variable: 0.5}", "expected a whole number, but found 0.5"),
+        ("data.csv", "at correlate.a: expected a set of"),
+    ],
+)
+def test_faults_in_a_job(check, job, message):
+    with pytest.raises(InputError, match=f"^my.yaml.*{message}"):
+        check(f"correlate:\n  a: {job}")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("corelate: {}", "did you mean 'correlate'"),
+        ("{}", "there are no jobs"),
+        ("correlate: {../up: {input: data.csv}}", "'../up' is not allowed; use a name of letters"),
+    ],
+)
+def test_faults_at_the_top(check, text, message):
+    with pytest.raises(InputError, match=message):
+        check(text)
+
+
+def test_the_schema_agrees_with_the_code():
+    assert KEYS["methods"]["items"]["enum"] == list(METHODS)
+    assert KEYS["linkages"]["items"]["enum"] == list(LINKAGES)
+    assert KEYS["transform"]["enum"] == list(TRANSFORMS)
+    assert KEYS["blocks"]["maximum"] == MAX_BLOCKS
+
+
+def test_every_key_is_documented():
+    reference = (ROOT / "config/README.md").read_text()
+    assert [key for key in KEYS if f"| `{key}` |" not in reference] == []

@@ -1,0 +1,135 @@
+"""The real workflow: its results, its failures and its reruns."""
+
+import os
+import shutil
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import CASES, ROOT, assert_close, run_command, run_workflow, slow_matrix, write_matrix
+
+MATRIX = "results/correlate/a/pearson/matrix.parquet"
+CLUSTERS = "results/correlate/a/pearson/ward.D2/clusters.tsv"
+
+
+def read_matrix(path):
+    return pd.read_parquet(path).set_index("id")
+
+
+@pytest.fixture
+def values(tmp_path, rng):
+    values = rng.normal(size=(30, 9))
+    write_matrix(tmp_path / "in.csv", values)
+    return values
+
+
+def test_all_methods_with_awkward_paths(tmp_path, values):
+    folder = tmp_path / "my stüdy"
+    folder.mkdir()
+    name = "-it's (raw) $x.csv"
+    shutil.copy(tmp_path / "in.csv", folder / name)
+    methods = ["euclidean", "pearson", "spearman", "kendall"]
+    run = run_workflow(folder, {"batch 1": {"input": name, "methods": methods, "blocks": 3}})
+
+    assert (run.rules.count("compute_tile"), run.rules.count("rank_block")) == (4 * 6, 3)
+    assert os.listdir(folder / "results/correlate") == ["batch 1"]
+    assert len(list((folder / "logs").rglob("*.log"))) == len(run.rules)
+    for method in methods:
+        results = folder / "results/correlate/batch 1" / method
+        assert_close(method, read_matrix(results / "matrix.parquet"), slow_matrix(method, values))
+        assert {"merges.tsv", "clusters.tsv", "tree.nwk", "heatmap.png"} <= set(
+            os.listdir(results / "ward.D2")
+        )
+
+
+def test_only_what_a_change_touches_runs_again(tmp_path, values):
+    job = {"input": "in.csv"}
+    assert run_workflow(tmp_path, {"a": job}, MATRIX).rules == [
+        "compute_tile",
+        "merge_tiles",
+        "split_matrix",
+    ]
+    assert run_workflow(tmp_path, {"a": job}).rules == ["build_tree", "cut_tree", "draw_heatmap"]
+    assert run_workflow(tmp_path, {"a": job}, "--cores", "1").rules == []
+    job["clusters"] = [3]
+    assert run_workflow(tmp_path, {"a": job}).rules == ["cut_tree", "draw_heatmap"]
+    job["methods"] = ["pearson", "euclidean"]
+    added = ["build_tree", "compute_tile", "cut_tree", "draw_heatmap", "merge_tiles"]
+    assert run_workflow(tmp_path, {"a": job}).rules == added
+    shutil.rmtree(tmp_path / "results/cache")
+    assert run_workflow(tmp_path, {"a": job}).rules == []
+
+
+@pytest.mark.parametrize("cache_deleted", [False, True])
+def test_an_older_replacement_and_a_new_layout_give_fresh_results(
+    tmp_path, values, rng, cache_deleted
+):
+    assert run_workflow(tmp_path, {"a": {"input": "in.csv", "blocks": 3}}, CLUSTERS).rules
+    for blocks in 3, 2:
+        if cache_deleted:
+            shutil.rmtree(tmp_path / "results/cache")
+        values = rng.permutation(values, axis=1)
+        os.utime(write_matrix(tmp_path / "in.csv", values), (blocks, blocks))
+        run = run_workflow(tmp_path, {"a": {"input": "in.csv", "blocks": blocks}}, CLUSTERS)
+        assert "cut_tree" in run.rules
+        assert_close("pearson", read_matrix(tmp_path / MATRIX), np.corrcoef(values.T))
+
+
+def test_changed_code_reruns_but_a_moved_install_does_not(tmp_path, values):
+    jobs, copy = {"a": {"input": "in.csv"}}, tmp_path / "copy"
+    for part in "src", "rules", "scripts", "config", "envs", "profiles":
+        shutil.copytree(ROOT / part, copy / part, copy_function=shutil.copyfile)
+    shutil.copy(ROOT / "Snakefile", copy)
+    first = run_workflow(tmp_path, jobs, MATRIX).rules
+    assert run_workflow(tmp_path, jobs, MATRIX, root=copy).rules == []
+    with (copy / "src/tilewise/correlate/tile.py").open("a") as source:
+        source.write("# changed\n")
+    assert run_workflow(tmp_path, jobs, MATRIX, root=copy).rules == first
+
+
+def test_bad_input_is_one_line_and_never_passes_for_the_old_result(tmp_path, values):
+    jobs = {"a": {"input": "in.csv"}}
+    assert run_workflow(tmp_path, jobs, CLUSTERS).rules
+    shutil.copyfile(CASES / "log_of_zero/input.csv", tmp_path / "in.csv")
+    for _ in range(2):
+        error = run_workflow(tmp_path, jobs, CLUSTERS).error
+        assert error.startswith("tilewise error: in.csv, line 4, row 'g3', column 's2'")
+    assert error in (tmp_path / "logs/correlate/a/split.log").read_text()
+
+
+def test_a_failed_tree_keeps_its_matrix_and_the_other_jobs(tmp_path, values):
+    jobs = {"a": {"input": str(CASES / "constant_vector/input.csv")}, "b": {"input": "in.csv"}}
+    assert "'s5'" in run_workflow(tmp_path, jobs, "--keep-going").error
+    assert (tmp_path / MATRIX).exists() and not (tmp_path / CLUSTERS).exists()
+    assert (tmp_path / CLUSTERS.replace("/a/", "/b/")).exists()
+
+
+def test_a_bad_config_or_target_stops_before_any_job(tmp_path, values):
+    error = run_workflow(tmp_path, {"a": {"input": "in.csv", "linkage": "single"}}).error
+    assert "my.yaml, at correlate.a: unknown key 'linkage'; did you mean 'linkages'?" in error
+    assert "has no job 'a'" in run_workflow(tmp_path, {"b": {"input": "in.csv"}}, MATRIX).error
+    assert not (tmp_path / "results").exists()
+
+
+def test_parsing_the_snakefile_imports_nothing_heavy(tmp_path, values):
+    (tmp_path / "config.yaml").write_text("correlate: {a: {input: in.csv}}")
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "snakemake",
+        "-s",
+        ROOT / "Snakefile",
+        "--list-rules",
+    ]
+    imported = set(run_command(command, tmp_path).terminal.split())
+    assert "tilewise.config" in imported and not imported & {"pyarrow", "numba", "matplotlib"}
+
+
+def test_snakemake_still_has_the_rate_limiter_that_the_hooks_lift():
+    from snakemake.scheduling.job_scheduler import JobScheduler
+
+    assert "job_rate_limiter" in JobScheduler.__init__.__code__.co_names
