@@ -5,12 +5,12 @@ rule build_tree:
     input:
         matrix=rules.merge_tiles.output.matrix,
     output:
-        merges=TREE + "/merges.tsv",
-        newick=TREE + "/tree.nwk",
-        leaves=TREE + "/leaves.tsv",
-        left_out=TREE + "/left_out.tsv",
+        merges=TREE / "merges.tsv",
+        newick=TREE / "tree.nwk",
+        leaves=TREE / "leaves.tsv",
+        left_out=TREE / "left_out.tsv",
     log:
-        CORRELATE_LOGS + "/{method}/{linkage}/tree.log",
+        CORRELATE_LOGS / "{method}/{linkage}/tree.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
@@ -35,9 +35,9 @@ rule cut_tree:
         merges=rules.build_tree.output.merges,
         leaves=rules.build_tree.output.leaves,
     output:
-        clusters=TREE + "/clusters.tsv",
+        clusters=TREE / "clusters.tsv",
     log:
-        CORRELATE_LOGS + "/{method}/{linkage}/clusters.log",
+        CORRELATE_LOGS / "{method}/{linkage}/clusters.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
@@ -60,9 +60,9 @@ rule draw_heatmap:
         merges=rules.build_tree.output.merges,
         clusters=rules.cut_tree.output.clusters,
     output:
-        heatmap=TREE + "/heatmap.png",
+        heatmap=TREE / "heatmap.png",
     log:
-        CORRELATE_LOGS + "/{method}/{linkage}/heatmap.log",
+        CORRELATE_LOGS / "{method}/{linkage}/heatmap.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: 1

@@ -8,9 +8,9 @@ from tilewise.correlate.methods import LINKAGES, METHODS
 from tilewise.correlate.settings import SplitSettings
 
 CORRELATE = JOBS.get("correlate", {})
-CORRELATE_CACHE = "results/cache/correlate/{name}"
-CORRELATE_LOGS = "logs/correlate/{name}"
-TREE = "results/correlate/{name}/{method}/{linkage}"
+CORRELATE_CACHE = Path("results/cache/correlate/{name}")
+CORRELATE_LOGS = Path("logs/correlate/{name}")
+TREE = Path("results/correlate/{name}/{method}/{linkage}")
 MAX_THREADS = 16
 
 
@@ -24,16 +24,11 @@ wildcard_constraints:
 
 
 def correlate_results():
+    files = [rules.merge_tiles.output.matrix, *rules.build_tree.output]
+    files += [rules.cut_tree.output.clusters, rules.draw_heatmap.output.heatmap]
     return [
-        TREE.format(name=name, method=method, linkage=linkage) + "/" + file
+        expand(files, name=name, method=job["methods"], linkage=job["linkages"])
         for name, job in CORRELATE.items()
-        for method in job["methods"]
-        for linkage in job["linkages"]
-        for file in ["merges.tsv", "tree.nwk", "clusters.tsv", "heatmap.png"]
-    ] + [
-        f"results/correlate/{name}/{method}/matrix.parquet"
-        for name, job in CORRELATE.items()
-        for method in job["methods"]
     ]
 
 
@@ -77,10 +72,12 @@ def block_file(wildcards):
 
 
 def tile_blocks(wildcards):
-    folder = blocks_folder(wildcards)
+    block = f"{blocks_folder(wildcards)}/{{block}}.parquet"
     if METHODS[wildcards.method].on_ranks:
-        folder = CORRELATE_CACHE.format(name=wildcards.name) + "/ranks"
-    return {side: f"{folder}/{wildcards[side]}.parquet" for side in ["left", "right"]}
+        block = rules.rank_block.output.ranks
+    return {
+        side: block.format(name=wildcards.name, block=wildcards[side]) for side in ["left", "right"]
+    }
 
 
 def tile_files(wildcards):

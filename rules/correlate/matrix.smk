@@ -7,9 +7,9 @@ checkpoint split_matrix:
     input:
         matrix=setting("input"),
     output:
-        blocks=directory(CORRELATE_CACHE + "/blocks"),
+        blocks=directory(CORRELATE_CACHE / "blocks"),
     log:
-        CORRELATE_LOGS + "/split.log",
+        CORRELATE_LOGS / "split.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: 8
@@ -30,9 +30,9 @@ rule rank_block:
     input:
         block=block_file,
     output:
-        ranks=CORRELATE_CACHE + "/ranks/{block}.parquet",
+        ranks=CORRELATE_CACHE / "ranks/{block}.parquet",
     log:
-        CORRELATE_LOGS + "/ranks/{block}.log",
+        CORRELATE_LOGS / "ranks/{block}.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: rank_threads
@@ -52,9 +52,9 @@ rule compute_tile:
     input:
         unpack(tile_blocks),
     output:
-        tile=CORRELATE_CACHE + "/tiles/{method}/{left}-{right}.parquet",
+        tile=CORRELATE_CACHE / "tiles/{method}/{left}-{right}.parquet",
     log:
-        CORRELATE_LOGS + "/{method}/tile-{left}-{right}.log",
+        CORRELATE_LOGS / "{method}/tile-{left}-{right}.log",
     # Tiles on the diagonal are half the work, so they fill the gaps at the end.
     priority: lambda wildcards: int(wildcards.left != wildcards.right)
     conda:
@@ -80,7 +80,7 @@ rule gather_tiles:
     input:
         tile_files,
     output:
-        done=temp(touch(CORRELATE_CACHE + "/tiles/{method}/done")),
+        done=temp(touch(CORRELATE_CACHE / "tiles/{method}/done")),
     localrule: True
 
 
@@ -90,7 +90,7 @@ rule merge_tiles:
     output:
         matrix="results/correlate/{name}/{method}/matrix.parquet",
     log:
-        CORRELATE_LOGS + "/{method}/merge.log",
+        CORRELATE_LOGS / "{method}/merge.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: 1

@@ -14,7 +14,7 @@ from tilewise.correlate.layout import Layout, read_ids
 from tilewise.parallel import cut
 from tilewise.progress import Progress
 
-_READ_VALUES = 1 << 23
+_READ_VALUES = 1 << 21
 
 
 def merge_tiles(blocks: Path, tiles: Path, matrix: Path) -> None:

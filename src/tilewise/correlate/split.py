@@ -1,7 +1,7 @@
 """Step 1: the input file becomes blocks.
 
-Where the vectors are the file's columns and nothing depends on the whole matrix, each strip of rows
-goes straight from the parser into the blocks. Otherwise the strips rest in a scratch file first.
+Strips of rows go straight from the parser into the blocks. They rest in a scratch file first only
+if a step must see the whole matrix, or if the input is compressed, so that its shape is unknown.
 """
 
 import logging
@@ -23,7 +23,8 @@ from tilewise.correlate.settings import SplitSettings
 from tilewise.correlate.spool import Band, Spool
 from tilewise.correlate.transforms import TRANSFORMS, most_variable, sample_totals
 from tilewise.errors import InputError, counted, quoted
-from tilewise.text.chunks import estimate_lines
+from tilewise.text.chunks import estimate_lines, size_in_advance
+from tilewise.text.strips import count_rows
 
 log = logging.getLogger(__name__)
 
@@ -32,23 +33,9 @@ def split_matrix(matrix: Path, settings: SplitSettings, blocks: Path, threads: i
     """Split an expression matrix into equal blocks of vectors, in the folder `blocks`."""
     blocks.mkdir(parents=True, exist_ok=True)
     source = Expression(matrix, settings)
-    transform = TRANSFORMS[settings.transform]
-    in_one_pass = settings.vectors_in_columns and not (
-        settings.top_variable or transform.per_million
-    )
-    lines = estimate_lines(matrix, source.table.newline) if in_one_pass else None
-
-    if lines is not None:
-        layout = _plan(source, len(source.columns), lines, blocks)
-        _write_columns(map(transform.apply, source.rows(threads)), layout, blocks)
-        layout = replace(layout, length=len(source.row_ids))
-        kept = np.ones(len(source.features), bool)
-    else:
-        with tempfile.TemporaryFile(dir=blocks) as scratch:
-            spool = Spool(scratch, len(source.columns), settings.samples_in == "rows")
-            for rows in source.rows(threads):
-                spool.append(rows)
-            layout, kept = _write_spooled(source, spool, blocks)
+    needs_whole = settings.top_variable or TRANSFORMS[settings.transform].per_million
+    write = _write_spooled if needs_whole or size_in_advance(matrix) is None else _write_streamed
+    layout, kept = write(source, blocks, threads)
 
     if settings.between == "samples":
         write_ids(blocks, source.samples)
@@ -67,7 +54,7 @@ def _plan(source: Expression, vectors: int, length: int, folder: Path) -> Layout
     settings = source.settings
     if vectors < 2:
         raise InputError(
-            f"{source.path}: comparing {settings.between} takes two or more, and there is one; "
+            f"{source.path}: comparing {settings.between} takes two or more, not {vectors}; "
             "check samples_in and top_variable"
         )
     layout = Layout(vectors, length, count_blocks(settings.blocks, vectors, length))
@@ -88,8 +75,30 @@ def _plan(source: Expression, vectors: int, length: int, folder: Path) -> Layout
     return layout
 
 
-def _write_spooled(source: Expression, spool: Spool, folder: Path) -> tuple[Layout, np.ndarray]:
-    """Transform, choose features and write the blocks. Gives the layout and the chosen features."""
+def _write_streamed(source: Expression, folder: Path, threads: int) -> tuple[Layout, np.ndarray]:
+    """Gives the layout, and a mask of the features in the blocks."""
+    strips = map(TRANSFORMS[source.settings.transform].apply, source.rows(threads))
+    if source.settings.vectors_in_columns:  # Then the rows decide only the number of blocks.
+        layout = _plan(
+            source, len(source.columns), estimate_lines(source.path, source.table.newline), folder
+        )
+        _write_columns(strips, layout, folder)
+        layout = replace(layout, length=len(source.row_ids))
+    else:
+        layout = _plan(source, count_rows(source.table, threads), len(source.columns), folder)
+        _write_rows(strips, layout, folder)
+    return layout, np.ones(len(source.features), bool)
+
+
+def _write_spooled(source: Expression, folder: Path, threads: int) -> tuple[Layout, np.ndarray]:
+    with tempfile.TemporaryFile(dir=folder) as scratch:
+        spool = Spool(scratch, len(source.columns), source.settings.samples_in == "rows")
+        for rows in source.rows(threads):
+            spool.append(rows)
+        return _write_from(spool, source, folder)
+
+
+def _write_from(spool: Spool, source: Expression, folder: Path) -> tuple[Layout, np.ndarray]:
     settings, transform = source.settings, TRANSFORMS[source.settings.transform]
     samples, features = len(source.samples), len(source.features)
     totals = sample_totals(spool, samples) if transform.per_million else None
@@ -143,3 +152,5 @@ def _write_rows(strips: Iterable[np.ndarray], layout: Layout, folder: Path) -> N
         for row in block:
             row[:] = next(vectors)
         write_block(folder / f"{i}.parquet", block.T)
+    if next(vectors, None) is not None:  # This also lets the reader finish its checks.
+        raise InputError(f"{folder}: the input changed while it was being read; run again")

@@ -2,6 +2,7 @@
 
 import logging
 from itertools import compress
+from math import isqrt
 from pathlib import Path
 
 import fastcluster
@@ -64,7 +65,10 @@ def hclust(distances: np.ndarray, linkage: str) -> Tree:
     how = LINKAGES[linkage]
     if how.via_roots:
         np.sqrt(distances, out=distances)
-    steps = fastcluster.linkage(distances, how.fastcluster_name, preserve_input=False)
+    # `fastcluster.linkage` copies the distances even when told not to, so call what it wraps.
+    leaves = isqrt(2 * len(distances)) + 1
+    steps = np.empty((leaves - 1, 4))
+    fastcluster.linkage_wrap(leaves, distances, steps, fastcluster.mthidx[how.fastcluster_name])
     heights = steps[:, 2] ** 2 if how.via_roots else steps[:, 2]
     return Tree.from_linkage(steps[:, :2].astype(int).tolist(), heights.tolist())
 

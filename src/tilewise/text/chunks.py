@@ -93,11 +93,9 @@ def load(chunk: Chunk, padding: int) -> np.ndarray:
     return text
 
 
-def estimate_lines(path: Path, newline: bytes, probes: int = 32, size: int = 1 << 18) -> int | None:
-    """The lines in a file, judged from evenly spread pieces of it; None if it is compressed."""
-    total = size_in_advance(path)
-    if total is None:
-        return None
+def estimate_lines(path: Path, newline: bytes, probes: int = 32, size: int = 1 << 18) -> int:
+    """The lines in an uncompressed file, judged from evenly spread pieces of it."""
+    total = path.stat().st_size
     with path.open("rb") as file:
         starts = range(0, total, max(total // probes, size))
         pieces = [os.pread(file.fileno(), size, start) for start in starts]

@@ -14,7 +14,7 @@ from tilewise.parallel import ordered_map
 from tilewise.progress import Progress
 from tilewise.text import chunks
 from tilewise.text.decimals import PADDING
-from tilewise.text.scan import ID, IGNORED, UNCLOSED_QUOTE, Scan, scan
+from tilewise.text.scan import ID, IGNORED, UNCLOSED_QUOTE, Scan, rows_in, scan
 from tilewise.text.table import MISSING, Table, not_utf8
 
 LARGEST = 1e100  # Sums of squares of such values are still far from overflow.
@@ -70,13 +70,26 @@ def read_strips(table: Table, columns: Sequence[int], threads: int) -> Iterator[
             yield strip
 
 
+def count_rows(table: Table, threads: int) -> int:
+    """The rows that `read_strips` will give, in a fraction of its time."""
+
+    def in_chunk(chunk: chunks.Chunk) -> int:
+        return rows_in(*_load(table, chunk), ord(table.separator), ord(table.newline))
+
+    body = chunks.read_chunks(table.path, table.body_start, table.newline)
+    return sum(ordered_map(in_chunk, body, threads))
+
+
+def _load(table: Table, chunk: chunks.Chunk) -> tuple[np.ndarray, int]:
+    """The text as the scanner needs it, and its size without the padding."""
+    text, size = chunks.load(chunk, 1 + PADDING), len(chunk)
+    text[size] = ord(table.newline)
+    return text, size + int(text[size - 1] != text[size])
+
+
 def _parse(table: Table, slots: np.ndarray, chunk: chunks.Chunk) -> _Parsed:
-    size, newline = len(chunk), ord(table.newline)
-    text = chunks.load(chunk, 1 + PADDING)
-    if text[size - 1] != newline:
-        text[size] = newline
-        size += 1
-    found = scan(text, size, ord(table.separator), ord(table.decimal), newline, slots)
+    text, size = _load(table, chunk)
+    found = scan(text, size, ord(table.separator), ord(table.decimal), ord(table.newline), slots)
     view = text.data
     ids = [bytes(view[start:stop]) for start, stop in found.id_spans.tolist()]
     return _Parsed(size, found, ids, _convert_odd_cells(found) if len(found.odd_cells) else None)
