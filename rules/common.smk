@@ -10,7 +10,7 @@ ROOT = Path(workflow.current_basedir).parent
 sys.path.insert(0, str(ROOT / "src"))
 
 from tilewise import fingerprint
-from tilewise.config import find_default, resolve
+from tilewise.config import check_yaml, find_default, resolve
 from tilewise.errors import PREFIX, InputError
 
 
@@ -27,8 +27,16 @@ if not config and not workflow.configfiles:
     configfile: or_exit(find_default)
 
 
-SOURCE = ", ".join(map(str, workflow.configfiles)) or "the config"
+SOURCE = ", ".join(or_exit(check_yaml, str(path)) for path in workflow.configfiles) or "the config"
 JOBS = or_exit(resolve, config, ROOT / "config/config.schema.yaml", SOURCE)
+
+
+# Snakemake notices a changed setting by its records in .snakemake, and trusts any result that it
+# has no record of. This file is as old as the records, so as an input it reruns such results.
+RECORDS = Path(".snakemake/tilewise-records")
+if not RECORDS.exists():
+    RECORDS.parent.mkdir(exist_ok=True)
+    RECORDS.touch()
 
 
 def launcher(wildcards, input):

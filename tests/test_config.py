@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from helpers import ROOT, SCHEMA
-from tilewise.config import resolve
+from tilewise.config import check_yaml, resolve
 from tilewise.correlate.layout import MAX_BLOCKS
 from tilewise.correlate.methods import LINKAGES, METHODS
 from tilewise.correlate.transforms import TRANSFORMS
@@ -70,6 +70,21 @@ def test_faults_in_a_job(check, job, message):
 def test_faults_at_the_top(check, text, message):
     with pytest.raises(InputError, match=message):
         check(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", ": there are no jobs"),
+        ("correlate:\n\ta: 1", ", line 2: not valid YAML"),
+        ("correlate:\n  a:\n    ignore_columns: [*call]", ", line 3: not valid YAML"),
+        ("correlate:\n  a: {}\n  a: {}", ", line 3: 'a' is given twice"),
+    ],
+)
+def test_faults_in_the_yaml(tmp_path, text, message):
+    (tmp_path / "my.yaml").write_text(text)
+    with pytest.raises(InputError, match="my.yaml" + message):
+        check_yaml(str(tmp_path / "my.yaml"))
 
 
 def test_the_schema_agrees_with_the_code():

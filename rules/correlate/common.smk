@@ -107,4 +107,11 @@ def tile_threads(wildcards):
 
 
 def memory(data_bytes):
-    return lambda wildcards, attempt: megabytes(data_bytes(layout(wildcards)), attempt)
+    """Not through the checkpoint, which a resource cannot wait for. Snakemake asks again later."""
+
+    def request(wildcards, attempt):
+        folder = Path(rules.split_matrix.output.blocks.format(name=wildcards.name))
+        known = (folder / "layout.json").exists()
+        return megabytes(data_bytes(Layout.read(folder)) if known else 0, attempt)
+
+    return request

@@ -6,6 +6,7 @@
 checkpoint split_matrix:
     input:
         matrix=setting("input"),
+        records=RECORDS,
     output:
         blocks=directory(CORRELATE_CACHE / "blocks"),
     log:
@@ -87,6 +88,7 @@ rule gather_tiles:
 rule merge_tiles:
     input:
         done=rules.gather_tiles.output.done,
+        records=RECORDS,
     output:
         matrix="results/correlate/{name}/{method}/matrix.parquet",
     log:

@@ -1,5 +1,6 @@
 """The `tilewise` command: Snakemake with the bundled workflow, and `tilewise init`."""
 
+import argparse
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import sys
 from pathlib import Path
 
 from tilewise import __version__
-from tilewise.errors import PREFIX
+from tilewise.errors import PREFIX, InputError
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package; in a clone it is at the top.
@@ -43,7 +44,21 @@ def main() -> None:
     else:
         from snakemake.cli import main as snakemake  # Slow to import
 
+        _check_config_files(arguments)
         snakemake(snakemake_arguments(arguments))
+
+
+def _check_config_files(arguments: list[str]) -> None:
+    """Snakemake reads them before the workflow can."""
+    from tilewise.config import check_yaml
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", default=[])
+    try:
+        for path in parser.parse_known_args(arguments)[0].configfile:
+            check_yaml(path)
+    except InputError as error:
+        sys.exit(f"{PREFIX}{error}")
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:

@@ -27,10 +27,38 @@ def find_default() -> str:
     """The config to use when none is named."""
     for path in DEFAULT_FILES:
         if os.path.isfile(path):
-            return path
+            return check_yaml(path)
     raise InputError(
         "there is no config.yaml here; write one with `tilewise init`, or give --configfile"
     )
+
+
+def check_yaml(path: str) -> str:
+    """Refuse what Snakemake's reader would report without its place, or silently drop."""
+    try:
+        top = yaml.compose(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; name an existing config file") from None
+    except yaml.YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        raise InputError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML ({problem}); "
+            "indent with spaces, and put quotes around text with *, { or :"
+        ) from None
+    if not isinstance(top, yaml.MappingNode):
+        raise InputError(f"{path}: there are no jobs in it; `tilewise init` writes an example")
+    nodes = [top]
+    for node in nodes:
+        seen = set()
+        for key, value in node.value:
+            if (name := str(key.value)) in seen:
+                line = key.start_mark.line + 1
+                raise InputError(
+                    f"{path}, line {line}: {name!r} is given twice; remove or rename one"
+                )
+            seen.add(name)
+            nodes += [value] if isinstance(value, yaml.MappingNode) and value not in nodes else []
+    return path
 
 
 def resolve(config: Mapping[str, Any], schema_file: Path, source: str) -> dict[str, Any]:
@@ -86,6 +114,8 @@ def _explain(error: ValidationError) -> str:
             return f"unknown key {unknown!r}; {_suggest(unknown, list(schema['properties']))}"
         case "required":
             return f"the key {next(key for key in rule if key not in value)!r} is missing; add it"
+        case "enum" if rule == ["auto"]:
+            return f"{value!r} is not allowed; use auto or a whole number"
         case "enum":
             return f"{value!r} is not allowed; {_suggest(str(value), rule)}"
         case "type":

@@ -40,6 +40,7 @@ FORMS = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
     "spaces": each_line(lambda line: "  " + line.replace(",", "   ") + " "),
+    "a tab, then spaces": each_line(lambda line: line.replace(",", "\t", 1).replace(",", " ")),
     "padded": CLEAN.replace(",", " , "),
     "quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "quoted decimal commas": each_line(
@@ -50,6 +51,9 @@ FORMS = {
     "no last newline": CLEAN.rstrip(),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
     "title": "My study, batch 2\n\n" + CLEAN,
+    "title with a year": "Study,2024\n" + CLEAN,
+    "title as wide as the table": "Study A, batch 2, run 3, RMA\n" + CLEAN,
+    "title wider than the table": "a, b, c, d, e, f\n" + CLEAN,
     "padded title": "My study,,,\n,,,\n" + CLEAN,
     "comments": "# made by a, b, c, and d\n" + CLEAN + "# end\n",
     "header as a comment": "# a note\n#" + CLEAN,
@@ -79,6 +83,18 @@ def test_numbered_samples_and_rows_that_start_like_comments(read):
     assert read("gene,01,2\n#1,3,4\n")[:2] == (["01", "2"], ["#1"])
 
 
+@pytest.mark.parametrize(
+    "above", ["# counts, raw, batch 2", "Exported by,Ann,on,Monday", "Study A, batch 2", "Title,,,"]
+)
+def test_numbered_samples_under_a_title(read, above):
+    names, ids, _ = read(f"{above}\ngene,101,102,103\ng1,1,2,3\ng2,4,5,6\n")
+    assert (names, ids) == (["101", "102", "103"], ["g1", "g2"])
+
+
+def test_a_last_column_without_a_name_shifts_no_other(read):
+    assert read("gene,a,b,\ng1,1,2,3\ng2,4,5,6\n")[0] == ["a", "b", ""]
+
+
 def test_numbers_are_correctly_rounded(read, rng):
     doubles = (rng.normal(size=20_000) * 10.0 ** rng.integers(-30, 30, 20_000)).tolist()
     cells = [
@@ -106,6 +122,17 @@ def test_numbers_are_correctly_rounded(read, rng):
     [
         ("", "the file is empty"),
         ("\n ,\n", "the file is empty"),
+        (CLEAN.removeprefix("gene,").replace("1.5", "-Inf"), "line 2, row 'g1', column 'a'"),
+        ("#" + CLEAN.replace("1.5", "oops"), "line 2, row 'g1', column 'a'"),
+        (CLEAN.replace("g1,", "g1,alpha,"), "line 2"),
+        (
+            CLEAN.replace("g1", "ref,x,y,z\ng1").replace("ref", "kind"),
+            "lines 1 and 2: both look like",
+        ),
+        ("g1,10,25,3\ng2,5,1,7\ng3,3,9,2\n", "line 1: found numbers where the header should be"),
+        ("# counts, raw, batch 2\nACTB,10,25\nTP53,1,2\n", "line 2: found numbers where"),
+        ("s1,s2,s3\ng1,1,2,\ng2,3,4,\n", "line 1: .* 's1' may head the ids or the first values"),
+        ("g;a;b\nx;1.234;567\ny;890;2.345\n", "line 2: the '.' in '1.234' may mark decimals"),
         ("gene\ng1\n", "line 1: found one column only"),
         (CLEAN.replace("8.125", "high"), "line 4, row 'g3', column 'b': 'high' is not a number"),
         (CLEAN.replace("1.5", "1.5x"), "line 2, row 'g1', column 'a': '1.5x' is not a number"),
@@ -122,11 +149,11 @@ def test_numbers_are_correctly_rounded(read, rng):
         (CLEAN.replace(",-3.25", ",1,2"), "line 2: the row has 5 fields"),
         (CLEAN.replace(",-3.25", ""), "line 2: the row has 3 fields"),
         ("g,a,b\nx,1,2,3\ny,1,2\n", "line 2: the row has 4 fields"),
-        ("g,a\nx,1,2,3,4\ny,1,2,3,4\n", "line [12]: "),
+        ("g,a\nx,7,2,3,4\ny,1,2,3,4\n", "line [12]: "),
         (CLEAN + "\n\ng4", "line 7: the row has 1 field,"),
         (CLEAN.replace("g3", '"g3'), "line 4: a quote is not closed"),
         (CLEAN.partition("\n")[2], "line 1: found numbers where the header should be"),
-        ("g\ta\tb\nx\t1,234\t5\n", "line 2: the comma in '1,234' may mark decimals or thousands"),
+        ("g\ta\tb\nx\t1,234\t5\n", "line 2: the ',' in '1,234' may mark decimals or thousands"),
         ("g;a;b\nx;1,5;2,5\ny;1.234,5;1\n", "line 3, .* '1.234,5' is not a number with ','"),
         (CLEAN.replace("g2", "gé").encode("latin-1"), "line 3: the text is not UTF-8"),
         (CLEAN.encode("utf-16"), "line 1: the text is not UTF-8"),

@@ -77,6 +77,19 @@ def test_an_older_replacement_and_a_new_layout_give_fresh_results(
         assert_close("pearson", read_matrix(tmp_path / MATRIX), np.corrcoef(values.T))
 
 
+def test_a_dry_run_plans_and_writes_no_results(tmp_path, values):
+    run = run_workflow(tmp_path, {"a": {"input": "in.csv"}}, "--dry-run")
+    assert run.status == 0 and "merge_tiles" in run.terminal
+    assert not (tmp_path / "results").exists()
+
+
+def test_results_without_records_are_not_trusted(tmp_path, values):
+    assert run_workflow(tmp_path, {"a": {"input": "in.csv"}}, MATRIX).rules
+    shutil.rmtree(tmp_path / ".snakemake")
+    assert run_workflow(tmp_path, {"a": {"input": "in.csv", "ignore_columns": "s1"}}, MATRIX).rules
+    assert len(read_matrix(tmp_path / MATRIX)) == 8
+
+
 def test_changed_code_reruns_but_a_moved_install_does_not(tmp_path, values):
     jobs, copy = {"a": {"input": "in.csv"}}, tmp_path / "copy"
     for part in "src", "rules", "scripts", "config", "envs", "profiles":
@@ -100,6 +113,7 @@ def test_bad_input_is_one_line_and_never_passes_for_the_old_result(tmp_path, val
 
 
 def test_a_failed_tree_keeps_its_matrix_and_the_other_jobs(tmp_path, values):
+    assert run_workflow(tmp_path, {"a": {"input": "in.csv"}}, CLUSTERS).rules
     jobs = {"a": {"input": str(CASES / "constant_vector/input.csv")}, "b": {"input": "in.csv"}}
     assert "'s5'" in run_workflow(tmp_path, jobs, "--keep-going").error
     assert (tmp_path / MATRIX).exists() and not (tmp_path / CLUSTERS).exists()

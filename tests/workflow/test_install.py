@@ -52,6 +52,10 @@ def test_init_and_run(tmp_path, package):
     work.mkdir()
     tilewise = prefix / "bin/tilewise"
     assert "write one with `tilewise init`" in run_command([tilewise], work).error
+    assert (
+        "nope.yaml: No such file"
+        in run_command([tilewise, "--configfile", "nope.yaml"], work).error
+    )
     succeed([tilewise, "init"], work)
     assert "config.yaml exists already" in run_command([tilewise, "init"], work).error
     run = run_command([tilewise], work)

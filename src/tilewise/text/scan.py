@@ -183,7 +183,7 @@ def _delimit(
                 at += _ONE
             at += _ONE
         closed = at
-    while text[at] != separator and text[at] != newline:
+    while text[at] != separator and text[at] != newline and not (spaced and text[at] == _TAB):
         at += _ONE
     stop = at
     while stop > start and _is_blank(text[stop - _ONE], padding, newline):

@@ -14,8 +14,9 @@ from tilewise.parallel import ordered_map
 from tilewise.progress import Progress
 from tilewise.text import chunks
 from tilewise.text.decimals import PADDING
+from tilewise.text.header import MISSING
 from tilewise.text.scan import ID, IGNORED, UNCLOSED_QUOTE, Scan, rows_in, scan
-from tilewise.text.table import MISSING, Table, not_utf8
+from tilewise.text.table import Table, not_utf8
 
 LARGEST = 1e100  # Sums of squares of such values are still far from overflow.
 

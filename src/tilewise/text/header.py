@@ -1,0 +1,118 @@
+"""Which of a file's first lines is the header, and what it calls each field of a row.
+
+A wrong guess here would silently lose a row or shift the samples' names. So a line that spans the
+table is passed over only for a clear reason, and what stays ambiguous is refused.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from tilewise.errors import InputError, quoted
+
+MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "none")  # In any letter case
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+
+# What people call the column of ids. An id itself, such as "gene1", does not match.
+_ID_HEADING = re.compile(
+    r"#? ?((\D*[ _.-])?(id|name|symbol|ref)s?"
+    r"|(gene|probe|probeset|feature|transcript|protein|sample|patient|subject)(s|id|name)?)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        """Its length without trailing empty cells."""
+        return next((i + 1 for i in reversed(range(len(self.cells))) if self.cells[i]), 0)
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(NUMBER.fullmatch, self.cells[1:]))
+
+    @property
+    def is_values(self) -> bool:
+        return self.filled > 1 and all(map(is_value, self.cells[1:]))
+
+    @property
+    def has_id_heading(self) -> bool:
+        return bool(_ID_HEADING.fullmatch(self.cells[0]))
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith(("#", "!"))
+
+
+def is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) or cell.lower().lstrip("+-") in (*MISSING, "inf")
+
+
+def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
+    """The header's index among `rows`, and a name for each field. Above it are titles."""
+    wide = [row for row in rows if row.filled > 1 or (len(row.cells) > 1 and row is rows[-1])]
+    if not wide:
+        raise InputError(
+            f"{path}, line {rows[0].line}: found one column only; "
+            "separate the columns with commas, tabs or semicolons"
+        )
+    body = [row for row in wide if row.has_number] or wide
+    lengths = Counter(len(row.cells) for row in body)
+    length = max(lengths, key=lambda n: (lengths[n], n == len(wide[0].cells), n))
+    width = max(row.filled for row in body if len(row.cells) == length)
+
+    spanning = [row for row in wide if width - 1 <= row.filled <= length]
+    header = _choose(path, spanning or wide)
+    above = [row for row in wide if row.line < header.line and not row.is_comment]
+    if header.is_values and not _numbers_are_names(header, length):
+        if not above:
+            raise InputError(
+                f"{path}, line {header.line}: found numbers where the header should be; put a "
+                "header above them or, if they are the names, head the first column 'id'"
+            )
+        header = above[-1]  # It does not fit the rows, which the scanner will say.
+    elif above and header.has_number and not header.is_values and not header.has_id_heading:
+        header = above[-1]
+    return rows.index(header), _names(path, header, length, width)
+
+
+def _choose(path: Path, spanning: list[Row]) -> Row:
+    for row, following in pairwise(spanning):
+        if row.is_values or (row.has_id_heading and following.has_number):
+            return row
+        if following.has_id_heading and not row.has_id_heading:
+            continue
+        if following.has_number or following.is_values or following is spanning[-1]:
+            is_prose = row.cells[0].startswith(("# ", "!")) and not row.has_id_heading
+            return following if is_prose else row
+        if not row.is_comment:
+            raise InputError(
+                f"{path}, lines {row.line} and {following.line}: both look like the header; "
+                "remove the one that is not, or start the upper one with # if it is a title"
+            )
+    return spanning[-1]
+
+
+def _numbers_are_names(row: Row, length: int) -> bool:
+    names = row.cells[1 : row.filled]
+    in_sequence = len(names) > 2 and names == [str(i + 1) for i in range(len(names))]
+    return row.has_id_heading or not row.cells[0] or in_sequence or len(row.cells) == length - 1
+
+
+def _names(path: Path, header: Row, length: int, width: int) -> list[str]:
+    """Rows have `length` fields, of which `width` are ever filled."""
+    names = header.cells[: max(header.filled, width)]
+    if len(header.cells) != length - 1 or header.has_id_heading or not names[0]:
+        return names
+    if width > header.filled:  # R's write.table gives the ids no heading.
+        return ["", *header.cells[: header.filled]]
+    raise InputError(
+        f"{path}, line {header.line}: the rows have one more field, which is empty, so "
+        f"{quoted(names[0])} may head the ids or the first values; head the ids 'id'"
+    )
