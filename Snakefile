@@ -10,9 +10,12 @@ include: "rules/hooks.smk"
 include: "rules/correlate/common.smk"
 include: "rules/correlate/matrix.smk"
 include: "rules/correlate/cluster.smk"
+include: "rules/align/common.smk"
+include: "rules/align/pairs.smk"
 
 
 rule all:
     default_target: True
     input:
         correlate_results(),
+        align_results(),

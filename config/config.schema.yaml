@@ -6,7 +6,7 @@ properties:
   correlate:
     description: Jobs that go from an expression matrix to clusters, each under a name of your choice.
     type: object
-    propertyNames:
+    propertyNames: &job_name
       description: a name of letters, digits, spaces, dots, hyphens and underscores
       pattern: '^\w([\w .-]{0,98}[\w.-])?$'
     additionalProperties:
@@ -82,3 +82,84 @@ properties:
           type: integer
           minimum: 2
           default: 65536
+  align:
+    description: Jobs that align pairs of ontologies, each under a name of your choice.
+    type: object
+    propertyNames: *job_name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        source:
+          description: With `target`, the one pair to align.
+          type: [string, "null"]
+          format: file
+          default: null
+        target:
+          description: With `source`, the one pair to align.
+          type: [string, "null"]
+          format: file
+          default: null
+        reference:
+          description: The right alignment of `source` and `target`, as Alignment RDF or SSSOM. It is used only for scores.
+          type: [string, "null"]
+          format: file
+          default: null
+        ontologies:
+          description: Files of which every pair is aligned.
+          type: array
+          items: {type: string, format: file}
+          uniqueItems: true
+          default: []
+        pairs:
+          description: A TSV with the columns source and target, and optionally reference and name.
+          type: [string, "null"]
+          format: file
+          default: null
+        imports:
+          description: A local file for each IRI in `owl:imports` that should be read. Nothing is ever fetched.
+          type: object
+          additionalProperties: {type: string, format: file}
+          default: {}
+        background:
+          description: Ontologies that mediate between the two, for the built-in matcher.
+          type: array
+          items: {type: string, format: file}
+          uniqueItems: true
+          default: []
+        subsumptions:
+          description: Whether the built-in matcher also says what is narrower or broader.
+          type: boolean
+          default: false
+        parts:
+          description: The number of parts of each pair. `auto` goes by the number of entities, and 1 never partitions.
+          type: [integer, string]
+          minimum: 1
+          maximum: 1000
+          if: {type: string}
+          then: {enum: [auto]}
+          default: auto
+        matcher:
+          description: "`builtin`; `logmap`; or a shell command with {source}, {target} and {output}."
+          type: string
+          default: builtin
+        jar:
+          description: LogMap's jar.
+          type: [string, "null"]
+          format: file
+          default: null
+        matcher_memory:
+          description: The megabytes that an external matcher may use.
+          type: integer
+          minimum: 100
+          default: 4000
+        timeout:
+          description: The seconds that an external matcher may take for one part.
+          type: integer
+          minimum: 1
+          default: 3600
+        retries:
+          description: How often an external matcher is tried again after it fails.
+          type: integer
+          minimum: 0
+          default: 2

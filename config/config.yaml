@@ -2,9 +2,9 @@
 # Paths are relative to the folder that you run from. Only `input` is required.
 correlate:
   # The example: 38 leukaemia patients x 3,051 genes (Golub et al., Science 1999), from
-  # Bioconductor's multtest (LGPL). Their diagnoses are in config/golub_labels.csv.
+  # Bioconductor's multtest (LGPL). Their diagnoses are in config/example/golub_labels.csv.
   leukaemia:
-    input: config/golub.csv.gz # CSV or TSV, plain or compressed; ids in the first column
+    input: config/example/golub.csv.gz # CSV or TSV, plain or compressed; ids in the first column
     samples_in: columns # or rows
     between: samples # or features
     transform: none # or log2, meaning log2(x + 1); or log_cpm, for raw counts
@@ -15,3 +15,15 @@ correlate:
     min_overlap: 3 # a pair with fewer values in common is NA
     ignore_columns: [] # names or patterns, such as [Length, "call*"]
     blocks: auto # or a number; the results are the same
+
+# Each entry under `align` aligns ontologies, into results/align/NAME. Remove a section you don't need.
+align:
+  # The example: three small vocabularies of laboratory equipment, each in another syntax.
+  equipment:
+    ontologies: # every pair of these; or give source and target, and optionally a reference
+      - config/example/lab.ttl
+      - config/example/catalogue.obo
+      - config/example/inventory.ofn
+    subsumptions: true # also say what is narrower or broader; off by default
+    matcher: builtin # or logmap with jar; or a command with {source} {target} {output}
+    parts: auto # or a number; 1 never partitions

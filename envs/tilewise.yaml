@@ -8,4 +8,11 @@ dependencies:
   - numba=0.68.0
   - numpy=2.5.4
   - pyarrow=25.0.0
+  - pyoxigraph=0.5
+  - pyyaml=6
+  - jsonschema=4
   - xopen=2.1.0
+  - pip
+  - pip:
+      - py-horned-owl==2.0.0
+      - pystemmer==3.1.0

@@ -1,6 +1,7 @@
 # What every analysis shares: the checked config, and how a job is started.
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from tilewise import fingerprint
 from tilewise.config import check_yaml, find_default, resolve
-from tilewise.errors import PREFIX, InputError
+from tilewise.errors import PREFIX, InputError, some
 
 
 def or_exit(function, *arguments):
@@ -29,6 +30,17 @@ if not config and not workflow.configfiles:
 
 SOURCE = ", ".join(or_exit(check_yaml, str(path)) for path in workflow.configfiles) or "the config"
 JOBS = or_exit(resolve, config, ROOT / "config/config.schema.yaml", SOURCE)
+
+
+wildcard_constraints:
+    name="[^/]+",
+
+
+def named(choices, name, noun):
+    """Look up a name that comes from a target on the command line."""
+    if name not in choices:
+        sys.exit(f"{PREFIX}{SOURCE} has no {noun} {name!r} there; use one of: {some([*choices])}")
+    return choices[name]
 
 
 # Snakemake notices a changed setting by its records in .snakemake, and trusts any result that it

@@ -15,7 +15,6 @@ MAX_THREADS = 16
 
 
 wildcard_constraints:
-    name="[^/]+",
     method="|".join(METHODS),
     linkage="|".join(map(re.escape, LINKAGES)),
     block=r"\d+",
@@ -33,10 +32,7 @@ def correlate_results():
 
 
 def correlate_job(wildcards):
-    if wildcards.name not in CORRELATE:
-        jobs = ", ".join(CORRELATE)
-        sys.exit(f"{PREFIX}{SOURCE} has no job {wildcards.name!r}; its jobs are {jobs}")
-    return CORRELATE[wildcards.name]
+    return named(CORRELATE, wildcards.name, "job")
 
 
 def setting(key):
@@ -50,7 +46,7 @@ def split_settings(wildcards):
 def blocks_origin(wildcards):
     """All that the blocks depend on, as one param."""
     path = correlate_job(wildcards)["input"]
-    stamps = path, fingerprint.of_file(path), fingerprint.of_source()
+    stamps = path, fingerprint.of_file(path), fingerprint.of_source("correlate")
     return " ".join([*stamps, split_settings(wildcards)])
 
 

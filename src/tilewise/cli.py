@@ -83,9 +83,8 @@ def init(folder: Path) -> None:
     for path in config, data:
         if path.exists():
             sys.exit(f"{PREFIX}{path} exists already; move it away, or run init in another folder")
-    data.mkdir()
-    for path in (WORKFLOW / "config").glob("golub*"):
-        shutil.copyfile(path, data / path.name)
+    shutil.copytree(WORKFLOW / "config/example", data, copy_function=shutil.copyfile)
+    data.chmod(0o755)  # Not the mode of a read-only install
     example = (WORKFLOW / "config/config.yaml").read_text(encoding="utf-8")
-    config.write_text(example.replace("config/golub", "example/golub"), encoding="utf-8")
+    config.write_text(example.replace("config/example/", "example/"), encoding="utf-8")
     print("Wrote config.yaml and example/. Run `tilewise`, then point `input` at your own matrix.")

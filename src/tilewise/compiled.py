@@ -2,7 +2,7 @@
 
 Numba's own cache has three gaps, which are closed here. It lives beside the source, which may be
 read-only: ours is in the user's cache folder. It misses changes to the helpers that a kernel
-calls: our folder is named after a hash of the whole package. And two processes that compile at
+calls: our folder is named after a hash of all their source. And two processes that compile at
 once can file one's code under the other's signature: we compile under a lock, which also means
 that jobs that start together compile once. Numba keys each entry by processor model and features,
 so unlike nodes can share the folder.
@@ -67,7 +67,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 def _cache_folder() -> Path | None:
     """Where kernels are kept, or None if that place cannot be written or locked."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(numba.config.CACHE_DIR or home, "tilewise", fingerprint.of_source())
+    folder = Path(numba.config.CACHE_DIR or home, "tilewise", fingerprint.of_source("correlate"))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with open(folder / "lock", "w") as lock:

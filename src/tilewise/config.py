@@ -19,6 +19,7 @@ _TYPES = {
     "object": "a set of `key: value` lines, indented",
     "array": "a list, such as [a, b]",
     "integer": "a whole number",
+    "boolean": "true or false",
     "string": "one piece of text",
 }
 
@@ -72,8 +73,7 @@ def resolve(config: Mapping[str, Any], schema_file: Path, source: str) -> dict[s
         raise InputError(f"{source}{place and f', at {place}'}: {_explain(error)}")
     if not any(resolved.values()):
         raise InputError(f"{source}: there are no jobs in it; `tilewise init` writes an example")
-    _find_files(resolved, schema, source, [])
-    return resolved
+    return _with_files(resolved, schema, source, [])
 
 
 def _child(schema: Schema, key: str) -> Schema:
@@ -132,19 +132,25 @@ def _suggest(word: str, choices: list[str]) -> str:
     return f"did you mean {match!r}?" if match else f"use one of {', '.join(map(repr, choices))}"
 
 
-def _find_files(node: dict[str, Any], schema: Schema, source: str, keys: list[str]) -> None:
-    """Expand `~` in the values that name files, and check that they exist."""
-    for key, value in node.items():
-        if isinstance(value, dict):
-            _find_files(value, _child(schema, key), source, [*keys, key])
-        elif _child(schema, key).get("format") == "file":
-            path, place = Path(os.path.expanduser(value)), f"{source}, at {'.'.join([*keys, key])}"
-            if not path.is_file():
-                match = nearest(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
-                remedy = f"paths are relative to {Path.cwd()}"
-                if match and (path.parent / match).is_file():
-                    remedy = f"did you mean {str(path.parent / match)!r}?"
-                raise InputError(f"{place}: there is no file {value!r}; {remedy}")
-            if "{" in str(path) or "}" in str(path):  # Snakemake would take them for a wildcard.
-                raise InputError(f"{place}: a path cannot hold braces; rename or link {value!r}")
-            node[key] = str(path)
+def _with_files(value: Any, schema: Schema, source: str, keys: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {k: _with_files(v, _child(schema, k), source, [*keys, k]) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_with_files(item, schema["items"], source, keys) for item in value]
+    if value is not None and schema.get("format") == "file":
+        return existing_file(value, f"{source}, at {'.'.join(keys)}")
+    return value
+
+
+def existing_file(name: str, place: str) -> str:
+    """The path, with `~` expanded."""
+    path = Path(os.path.expanduser(name))
+    if not path.is_file():
+        match = nearest(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
+        remedy = f"paths are relative to {Path.cwd()}"
+        if match and (path.parent / match).is_file():
+            remedy = f"did you mean {str(path.parent / match)!r}?"
+        raise InputError(f"{place}: there is no file {name!r}; {remedy}")
+    if "{" in str(path) or "}" in str(path):  # Snakemake would take them for a wildcard.
+        raise InputError(f"{place}: a path cannot hold braces; rename or link {name!r}")
+    return str(path)

@@ -12,11 +12,10 @@ def of_file(path: str | Path) -> str:
 
 
 @cache
-def of_source() -> str:
-    """A hash of the package's code, wherever and whenever it was installed."""
-    package = Path(__file__).parent
-    digest = hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
-        if path.relative_to(package).parts[0] != "workflow":  # Only a wheel has this folder.
+def of_source(section: str) -> str:
+    """A hash of a section's code and of what the sections share, wherever they are installed."""
+    package, digest = Path(__file__).parent, hashlib.sha256()
+    for pattern in "*.py", "text/*.py", f"{section}/**/*.py", f"{section}/*.html":
+        for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

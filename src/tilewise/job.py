@@ -59,10 +59,10 @@ def _parse_options(function: Callable[..., None]) -> dict[str, Any]:
 
 
 def _converter(kind: Any) -> Any:
-    """A dataclass arrives as JSON; any other type converts its own text."""
+    """A dataclass or dict arrives as JSON; any other type converts its own text."""
     if isinstance(kind, type) and is_dataclass(kind):
         return lambda text: kind(**json.loads(text))
-    return kind
+    return json.loads if get_origin(kind) is dict else kind
 
 
 def _open_log(path: Path) -> None:

@@ -5,8 +5,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 
-def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def inert(label: str) -> str:
+    """Keep a spreadsheet from running a label as a formula. Not for ids, which must stay exact."""
+    return "'" + label if label.startswith(("=", "+", "-", "@")) else label
+
+
+def write_tsv(
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    comments: Sequence[str] = (),
+) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"# {comment}\n" for comment in comments)
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(header)
         writer.writerows(rows)

@@ -76,8 +76,8 @@ def split_by_label(run, labels):
 
 
 def test_golub_splits_25_and_13(pipeline):
-    run = pipeline(ROOT / "config/golub.csv.gz", top_variable=1000)
-    labels = read_table(ROOT / "config/golub_labels.csv")
+    run = pipeline(ROOT / "config/example/golub.csv.gz", top_variable=1000)
+    labels = read_table(ROOT / "config/example/golub_labels.csv")
     assert split_by_label(run, labels) == {(1, "ALL"): 25, (2, "ALL"): 2, (2, "AML"): 11}
 
 

@@ -2,16 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedReader, FileIO
 from pathlib import Path
-from typing import cast
 
 import numpy as np
-from xopen import xopen
 
 from tilewise.errors import InputError
+from tilewise.text.files import open_bytes
 
 CHUNK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 30
@@ -30,20 +28,6 @@ class ByteRange:
 
 
 Chunk = ByteRange | bytes
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[BufferedReader]:
-    """Open a file, decompressed if need be. A fault in reading it is blamed on the file."""
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            yield cast(BufferedReader, file)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # Each decompressor has errors of its own.
-        raise InputError(
-            f"{path}: cannot be read ({error}); if it is cut short or damaged, copy it again"
-        ) from error
 
 
 def size_in_advance(path: Path) -> int | None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tilewise.errors import InputError, quoted
-from tilewise.text.chunks import open_bytes, rest_of_line
+from tilewise.text.chunks import rest_of_line
+from tilewise.text.files import open_bytes
 from tilewise.text.header import NUMBER, Row, find_header, is_value
 
 _SEPARATORS = "\t;, "  # In order of preference

@@ -1,0 +1,4 @@
+from tilewise.align.partition import partition_pair
+from tilewise.job import run
+
+run(partition_pair)

@@ -1,0 +1,96 @@
+"""An ontology's names as the matcher sees them, and the candidates that it builds from them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tilewise.align import ontology
+from tilewise.align.ontology import Ontology
+from tilewise.align.words import content
+
+# How a candidate was found, in the words of the SEMAPV vocabulary
+EQUAL, SIMILAR = "LexicalMatching", "LexicalSimilarityThresholdMatching"
+REFERRED, COMPOSITE = "BackgroundKnowledgeBasedMatching", "CompositeMatching"
+
+_WEIGHTS = {
+    ontology.LABEL: 1.0,
+    ontology.LOCAL_NAME: 1.0,
+    ontology.EXACT: 0.95,
+    ontology.RELATED: 0.9,
+    ontology.NARROW: 0.75,
+    ontology.BROAD: 0.7,
+}
+_AMBIGUOUS, _ABBREVIATION = 0.9, 0.85  # Further factors for a synonym
+_AUXILIARIES = frozenset({"has", "have", "is", "was", "a", "an", "the"})
+
+
+class Name(NamedTuple):
+    entity: int
+    family: str  # Only entities of one family match. Concepts are in that of classes.
+    words: tuple[str, ...]
+    weight: float
+    language: str
+    text: str
+
+
+class Candidate(NamedTuple):
+    score: float
+    justification: str
+    evidence: str
+
+
+Candidates = dict[tuple[int, int], Candidate]
+
+
+def names_of(side: Ontology) -> list[Name]:
+    names = []
+    for entity, kind in enumerate(side.kinds):
+        is_property, seen = side.is_property(entity), set()
+        family = kind if is_property else ontology.CLASS
+        columns = side.words, side.name_types, side.languages, side.names
+        for spelling, name_type, language, text in zip(*(c[entity] for c in columns), strict=True):
+            # "Author of" and "has author" point opposite ways, so a property keeps its "of".
+            words = tuple(
+                [w for w in spelling.split() if w not in _AUXILIARIES]
+                if is_property
+                else content(spelling)
+            )
+            is_code = name_type == ontology.LOCAL_NAME and sum(map(str.isdigit, text)) > 3
+            if words and words not in seen and not is_code:
+                seen.add(words)
+                names.append(Name(entity, family, words, _WEIGHTS[name_type], language[:2], text))
+
+    bearers = Counter(name.words for name in names)
+    for i, name in enumerate(names):
+        if name.weight < 1:
+            factor = _AMBIGUOUS if bearers[name.words] > 1 else 1
+            factor *= _ABBREVIATION if len(name.text) < 8 and name.text.isupper() else 1
+            names[i] = name if factor == 1 else name._replace(weight=name.weight * factor)
+    return names
+
+
+def is_mark(word: str) -> bool:
+    """A number, letter or sign, which tells the members of a series apart."""
+    return len(word) == 1 or not word[0].isalpha()
+
+
+def trust(a: Name, b: Name) -> float:
+    """How far the likeness of two names speaks for their entities."""
+    false_friends = a.language and b.language and a.language != b.language
+    return a.weight * b.weight * (0.9 if false_friends else 1)
+
+
+def offer(candidates: Candidates, pair: tuple[int, int], candidate: Candidate) -> None:
+    if pair not in candidates or candidate.score > candidates[pair].score:
+        candidates[pair] = candidate
+
+
+def one_to_one(scored: Iterable[tuple[float, int, int]]) -> dict[int, int]:
+    """Source to target, taking the best pairs first."""
+    chosen: dict[int, int] = {}
+    taken = set()
+    for _, s, t in sorted(scored, key=lambda entry: (-entry[0], entry[1:])):
+        if s not in chosen and t not in taken:
+            chosen[s] = t
+            taken.add(t)
+    return chosen

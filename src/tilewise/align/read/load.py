@@ -1,0 +1,128 @@
+"""Step 1: an ontology file becomes parquet. Its syntax is told from its content."""
+
+import io
+import logging
+import re
+from collections import Counter
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal
+from xml.etree import ElementTree
+
+from pyoxigraph import RdfFormat, parse
+
+from tilewise.align.ontology import Ontology
+from tilewise.align.read.draft import Draft
+from tilewise.align.read.obo import add_obo
+from tilewise.align.read.rdf import Graph, add_graph, index_triples
+from tilewise.align.safe_xml import MAX_DEPTH, vet_xml
+from tilewise.align.vocabulary import RDF
+from tilewise.errors import InputError, counted, some
+from tilewise.text.files import open_bytes
+
+log = logging.getLogger(__name__)
+
+_XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<([?!]|[\w:.-]+\s|html)", re.IGNORECASE)
+_FUNCTIONAL = re.compile(rb"^\s*(Prefix|Ontology)\s*\(", re.MULTILINE)
+_OBO = re.compile(rb"^(format-version:|\[Term\])", re.MULTILINE)
+_SYNTAXES = "RDF/XML, Turtle, N-Triples, OWL/XML, OWL functional syntax or OBO"
+
+
+def load_ontology(file: Path, imports: dict[str, str], loaded: Path) -> None:
+    """Read an ontology, with those of its imports that `imports` gives a local file for."""
+    ontology = read_ontology(file, imports)
+    ontology.write(loaded)
+    kinds = ", ".join(f"{kind}: {n:,}" for kind, n in sorted(Counter(ontology.kinds).items()))
+    log.info(f"{file}: {kinds}")
+    if skipped := ontology.skipped_imports:
+        log.warning(
+            f"warning: {file}: skipped {counted(len(skipped), 'import')}, as nothing is fetched: "
+            f"{some(skipped, limit=50)}; to use one, name a local file for it under imports"
+        )
+
+
+def read_ontology(file: Path, imports: dict[str, str]) -> Ontology:
+    draft, files = Draft(), [file]
+    for path in files:  # It grows as imports turn up.
+        _add_file(draft, path)
+        wanted = dict.fromkeys(Path(imports[iri]) for iri in draft.imports if iri in imports)
+        files += [path for path in wanted if path not in files]
+    skipped = sorted(set(draft.imports) - set(imports) - {draft.iri})
+    ontology = draft.finish(skipped)
+    if not ontology:
+        remedy = f"name local files under imports for {some(skipped)}" if skipped else None
+        raise InputError(
+            f"{file}: it has no classes, properties or SKOS concepts; "
+            + (remedy or f"give an ontology in {_SYNTAXES}")
+        )
+    return ontology
+
+
+def _add_file(draft: Draft, path: Path) -> None:
+    with open_bytes(path) as file:
+        content = file.read().removeprefix(b"\xef\xbb\xbf")
+    head = content[: 1 << 16]
+    try:
+        if _XML.match(head):
+            add_graph(draft, _from_xml(content.lstrip() if head[:1].isspace() else content, path))
+        elif _OBO.search(head):
+            add_obo(draft, io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace"), path)
+        elif _FUNCTIONAL.search(head):
+            _check_nesting(content, path)
+            add_graph(draft, _from_owl(content.decode(), "ofn", path))
+        else:
+            add_graph(draft, _from_rdf(content, RdfFormat.TURTLE, path))
+    except (SyntaxError, ValueError) as error:
+        reason = " ".join(str(error).split())[:200]
+        raise InputError(
+            f"{path}: cannot be read as an ontology ({reason}); give a complete file in {_SYNTAXES}"
+        ) from error
+
+
+def _from_rdf(content: bytes, syntax: RdfFormat, path: Path) -> Graph:
+    return index_triples(parse(content, syntax, base_iri=path.resolve().as_uri(), lenient=True))
+
+
+def _from_owl(text: str, syntax: Literal["ofn", "owx"], path: Path) -> Graph:
+    import pyhornedowl  # Slow to import, and seldom needed
+
+    owl = pyhornedowl.open_ontology_from_string(text, syntax)
+    return _from_rdf(owl.save_to_string("rdf").encode(), RdfFormat.RDF_XML, path)
+
+
+def _from_xml(content: bytes, path: Path) -> Graph:
+    facts = vet_xml(content, path)
+    if facts.root == "Ontology":
+        return _from_owl(_rewritten(content), "owx", path)
+    if facts.root != "RDF":
+        raise ValueError(f"its root element is <{facts.root}>")
+    if not facts.declares_entities:  # Only expat is trusted to expand them.
+        try:
+            return _from_rdf(content, RdfFormat.RDF_XML, path)
+        except SyntaxError:
+            pass
+    return _from_rdf(_rewritten(content).encode(), RdfFormat.RDF_XML, path)
+
+
+def _rewritten(content: bytes) -> str:
+    """Without entities or a declared encoding, and with `rdf:ID`, often invalid, as `rdf:about`."""
+    root = ElementTree.fromstring(content)
+    stack = list(root)
+    while stack:
+        node = stack.pop()
+        if (identifier := node.attrib.pop(f"{{{RDF}}}ID", None)) is not None:
+            node.set(f"{{{RDF}}}about", "#" + identifier)
+        for link in node:  # Nodes and their properties alternate, unless parseType says otherwise.
+            if link.get(f"{{{RDF}}}parseType") in (None, "Collection"):
+                stack += link
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _check_nesting(content: bytes, path: Path) -> None:
+    """The parser of functional syntax recurses."""
+    code = re.sub(rb'"(?:[^"\\]++|\\.)*+"|<[^>]*>|#.*', b"", content)
+    steps = (1 if byte == ord("(") else -1 for byte in re.sub(rb"[^()]+", b"", code))
+    if max(accumulate(steps), default=0) > MAX_DEPTH:
+        raise InputError(
+            f"{path}: expressions nest more than {MAX_DEPTH} deep; save it as N-Triples"
+        )

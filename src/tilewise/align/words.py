@@ -1,0 +1,79 @@
+"""Names as comparable words. The rules are those of spelling and grammar, and of no one field."""
+
+import re
+import unicodedata
+from functools import cache
+
+STOP_WORDS = frozenset({"a", "an", "and", "of", "the", "or", "und", "der", "des", "de", "du", "et"})
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_POSSESSIVE = re.compile(r"['\u2019]s\b")
+# A sign at the end of a word tells CD4+ from CD4-, and an ion from its acid.
+_WORD = re.compile(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+|\++|(?<=[\w(])-(?=[\s),]|$)")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "æ": "ae"})
+
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
+_NUMBERS = {
+    word: str(number)
+    for series in (_ORDINALS, _ROMAN)
+    for number, word in enumerate(series.split(), start=1)
+}
+# Singular and American forms, applied in this order. They need only agree, not be real words.
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"(?<=..)ies$", "y"),
+        (r"(ss|x|ch|sh)es$", r"\1"),
+        (r"(?<=..[^sui])s$", ""),
+        (r"(?<=...)ae$", "a"),
+        (r"[ao]e(?=..)", "e"),
+        (r"(?<=...)our$", "or"),
+        (r"(?<=...)is(e|ed|er|ing|ation)$", r"iz\1"),
+        (r"(?<=..[bt])re$", "er"),
+        (r"mme$", "m"),
+    ]
+]
+
+
+def normalise(name: str) -> str:
+    """The name's words in their order, with a space between them."""
+    if " " not in name:
+        name = _CAMEL_HUMP.sub(" ", name)
+    name = _POSSESSIVE.sub("", name.casefold())
+    if not name.isascii():
+        name = _without_accents(unicodedata.normalize("NFC", name).translate(_UMLAUTS))
+    return " ".join(map(_normal_form, _WORD.findall(name)))
+
+
+def content(words: str) -> list[str]:
+    """The words that carry meaning, the head last: "neck of the femur" gives femur, neck.
+
+    A last "a" is a letter, as in "vitamin a".
+    """
+    every = words.split()
+    if STOP_WORDS.isdisjoint(every):
+        return every
+    phrases = [phrase.split() for phrase in reversed(words.split(" of "))]
+    return [
+        w
+        for phrase in phrases
+        for w in [w for w in phrase[:-1] if w not in STOP_WORDS] + phrase[-1:]
+    ]
+
+
+def _without_accents(text: str) -> str:
+    """Only Latin and Greek accents: in other scripts, marks are part of the spelling."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare)
+
+
+@cache
+def _normal_form(word: str) -> str:
+    if word[0].isdigit():
+        return word.rstrip("stndrh").lstrip("0") or "0"
+    if word in _NUMBERS:
+        return _NUMBERS[word]
+    for pattern, replacement in _RESPELLINGS:
+        word = pattern.sub(replacement, word)
+    return word
