@@ -1,5 +1,6 @@
 # Every target first builds .venv, for which it needs only Python 3.11 or later.
 PYTHON ?= python3
+SECTION ?= correlate
 BIN := .venv/bin
 
 .PHONY: demo test lint benchmark setup pins
@@ -8,6 +9,7 @@ demo: setup
 	$(BIN)/snakemake --cores all --configfile config/config.yaml --quiet rules host
 	@printf '\nEach of these folders holds clusters.tsv, heatmap.png, merges.tsv and tree.nwk:\n'
 	@ls -d results/correlate/leukaemia/*/*/
+	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
 
 test: setup
 	$(BIN)/pytest
@@ -21,7 +23,7 @@ lint: setup
 
 benchmark: setup
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python benchmarks/$(SECTION).py $(ARGS)
 
 # Python may be set to write no bytecode, and without it every job starts slowly.
 setup: .venv/installed

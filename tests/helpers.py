@@ -162,8 +162,8 @@ def run_command(command, folder, **options):
     return Run(done.returncode, done.stdout)
 
 
-def run_workflow(folder, jobs, *arguments, root=ROOT):
-    """Snakemake in `folder`, on a config of these correlate jobs."""
-    (folder / "my.yaml").write_text(yaml.safe_dump({"correlate": jobs}))
+def run_workflow(folder, jobs, *arguments, root=ROOT, section="correlate"):
+    """Snakemake in `folder`, on a config of these jobs."""
+    (folder / "my.yaml").write_text(yaml.safe_dump({section: jobs}))
     snakemake = [sys.executable, "-m", "snakemake", "--configfile", "my.yaml", "--cores", "2"]
     return run_command([*snakemake, "--snakefile", root / "Snakefile", *arguments], folder)

@@ -96,4 +96,6 @@ def test_the_schema_agrees_with_the_code():
 
 def test_every_key_is_documented():
     reference = (ROOT / "config/README.md").read_text()
-    assert [key for key in KEYS if f"| `{key}` |" not in reference] == []
+    sections = yaml.safe_load(SCHEMA.read_text())["properties"].values()
+    keys = [key for section in sections for key in section["additionalProperties"]["properties"]]
+    assert [key for key in keys if f"| `{key}` |" not in reference] == []

@@ -1,10 +1,8 @@
 """Time tilewise beside its peers, from CSV to clusters, and print the tables for the docs."""
 
 import argparse
-import json
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -12,13 +10,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import comb
 from pathlib import Path
-from statistics import median
 
 from inputs import FORMS, Input
+from timing import CORES, HERE, Timing, best, measure, peak, run_tilewise, shown, start
 
-HERE = Path(__file__).absolute().parent
-BIN = Path(sys.executable).parent
-CORES = 2
 MAX_MEGABYTES = 1200
 KENDALL_PEER_SAMPLES = 100
 
@@ -46,31 +41,11 @@ CASES = [
 ]
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    megabytes: float  # Of the largest process
-
-
-def measure(command: list[str | Path], folder: Path) -> Timing:
-    """Through GNU time, whose children do not inherit this process's peak memory."""
-    record = folder / "time.txt"
-    timed = ["time", "--format", "%e %M", "--output", record, *command]
-    done = subprocess.run(timed, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command} failed:\n{done.stderr}")
-    seconds, kibibytes = map(float, record.read_text().split())
-    return Timing(seconds, kibibytes * 1024 / 1e6)
-
-
 def tilewise(method: str, source: Input, folder: Path) -> Timing:
-    for name in "results", "logs", ".snakemake":
-        shutil.rmtree(folder / name, ignore_errors=True)
     samples_in = "rows" if source.form == "rows" else "columns"
     job = {"input": str(prepared(source, folder)), "samples_in": samples_in}
-    (folder / "config.yaml").write_text(json.dumps({"correlate": {"a": job}}))
     target = f"results/correlate/a/{method}/average/clusters.tsv"
-    return measure([BIN / "tilewise", target, "--cores", str(CORES)], folder)
+    return run_tilewise({"correlate": {"a": job}}, folder, target)
 
 
 def r_peer(method: str, source: Input, folder: Path) -> Timing:
@@ -126,20 +101,6 @@ def run_case(case: Case, folder: Path, repeats: int, in_full: bool) -> dict[str,
     return timings
 
 
-def best(timings: list[Timing]) -> float:
-    return min(timing.seconds for timing in timings)
-
-
-def peak(timings: list[Timing]) -> float:
-    return max(timing.megabytes for timing in timings)
-
-
-def shown(timings: list[Timing] | None) -> str:
-    if not timings or len(timings) == 1:
-        return f"{best(timings):.1f}" if timings else ""
-    return f"{best(timings):.1f} ({median(timing.seconds for timing in timings):.1f})"
-
-
 def print_tables(results: dict[Case, dict[str, list[Timing]]]) -> bool:
     """Gives whether every target is met."""
     verdicts = []
@@ -180,9 +141,7 @@ def main() -> None:
     options = parser.parse_args()
     if not (shutil.which("Rscript") and shutil.which("time")):
         sys.exit("The benchmarks need R and GNU time; docs/benchmarks.md lists the packages.")
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
-    folder = options.folder.absolute()
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = start(options.folder)
     cases = [case for case in CASES if case.method in (options.methods or [case.method])]
     results = {
         case: run_case(case, folder, options.repeats, options.full_kendall) for case in cases

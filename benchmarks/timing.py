@@ -1,0 +1,59 @@
+"""Whole processes, timed on two cores."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+HERE = Path(__file__).absolute().parent
+CORES = 2
+
+
+def start(folder: Path) -> Path:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder.absolute()
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float  # Of the largest process
+
+
+def measure(command: list[str | Path], folder: Path) -> Timing:
+    """Through GNU time, whose children do not inherit this process's peak memory."""
+    record = folder / "time.txt"
+    timed = ["time", "--format", "%e %M", "--output", record, *command]
+    done = subprocess.run(timed, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    seconds, kibibytes = map(float, record.read_text().split())
+    return Timing(seconds, kibibytes * 1024 / 1e6)
+
+
+def run_tilewise(config: dict[str, object], folder: Path, *targets: str) -> Timing:
+    """From an empty results folder."""
+    for name in "results", "logs", ".snakemake":
+        shutil.rmtree(folder / name, ignore_errors=True)
+    (folder / "config.yaml").write_text(json.dumps(config, default=str))
+    tilewise = Path(sys.executable).with_name("tilewise")
+    return measure([tilewise, *targets, "--cores", str(CORES)], folder)
+
+
+def best(timings: list[Timing]) -> float:
+    return min(timing.seconds for timing in timings)
+
+
+def peak(timings: list[Timing]) -> float:
+    return max(timing.megabytes for timing in timings)
+
+
+def shown(timings: list[Timing] | None) -> str:
+    if not timings or len(timings) == 1:
+        return f"{best(timings):.1f}" if timings else ""
+    return f"{best(timings):.1f} ({median(timing.seconds for timing in timings):.1f})"
