@@ -173,6 +173,10 @@ REFUSED = {
     "cut gzip": (gzip.compress(OBO.encode())[:-20], "cut short"),
     "expanding entities": (with_doctype(NESTED, "&e12;"), "expand without bound"),
     "an external entity": (with_doctype('<!ENTITY e SYSTEM "any.owl">', "&e;"), "never read"),
+    "deep hierarchy": (
+        PREFIXES + "".join(f":c{i} rdfs:subClassOf :c{i + 1} ." for i in range(5000)),
+        "5,001 levels deep",
+    ),
     "deep XML": (RDF_XML.replace("organ", "<a>" * 5000 + "</a>" * 5000), "nest more than 200"),
     "deep functional": (FUNCTIONAL.replace(":X_4)", DEEP + ")"), "nest more than 200"),
 }

@@ -58,3 +58,10 @@ def top_down(up: Links) -> list[int]:
             seen[entity] = True
             stack += [(entity, True), *((parent, False) for parent in up[entity])]
     return order
+
+
+def depth(up: Links) -> int:
+    levels = [0] * len(up)
+    for entity in top_down(up):
+        levels[entity] = 1 + max(map(levels.__getitem__, up[entity]), default=0)
+    return max(levels, default=0)

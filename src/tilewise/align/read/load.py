@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from pyoxigraph import RdfFormat, parse
 
+from tilewise.align.hierarchy import depth
 from tilewise.align.ontology import Ontology
 from tilewise.align.read.draft import Draft
 from tilewise.align.read.obo import add_obo
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 _XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<([?!]|[\w:.-]+\s|html)", re.IGNORECASE)
 _FUNCTIONAL = re.compile(rb"^\s*(Prefix|Ontology)\s*\(", re.MULTILINE)
 _OBO = re.compile(rb"^(format-version:|\[Term\])", re.MULTILINE)
+_MAX_LEVELS = 5000  # The merge holds the ancestors of every entity that is mapped.
 _SYNTAXES = "RDF/XML, Turtle, N-Triples, OWL/XML, OWL functional syntax or OBO"
 
 
@@ -54,6 +56,11 @@ def read_ontology(file: Path, imports: dict[str, str]) -> Ontology:
         raise InputError(
             f"{file}: it has no classes, properties or SKOS concepts; "
             + (remedy or f"give an ontology in {_SYNTAXES}")
+        )
+    if (levels := depth(ontology.parents)) > _MAX_LEVELS:
+        raise InputError(
+            f"{file}: its hierarchy is {levels:,} levels deep, and the limit is {_MAX_LEVELS:,}; "
+            "check that subclass is not used for a sequence"
         )
     return ontology
 
