@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - charset-normalizer=3
   - fastcluster=1.3.0
   - matplotlib-base=3.11.2
   - numba=0.68.0

@@ -22,8 +22,8 @@ def run(tmp_path, monkeypatch):
     near.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(near))
     answer = [
-        Mapping("s:a%20b", "t:x", "=", 0.8),
-        Mapping("t:y", "s:c&d", "<", 7),
+        Mapping("s:a%20b", "t:x", "=", 80),
+        Mapping("t:y", "s:c&d", "<", 100),
         Mapping("s:z", "t:y", "=", 1),
     ]
     write_alignment(tmp_path / "answer.rdf", answer, "s", "t")
@@ -57,6 +57,7 @@ def test_a_failure_is_tried_again(run):
         ("touch {output}", "it wrote no alignment"),
         ("cp answer.rdf {output}; exit 3", "status 3"),
         ("head -c 300 answer.rdf > {output}", "not well-formed"),
+        ("sed s/t:/u:/g answer.rdf > {output}", "none of its mappings joins"),
         ("cp {source} {output}", "no <Alignment>"),
     ],
 )

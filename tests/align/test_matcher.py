@@ -29,6 +29,34 @@ def test_names_synonyms_and_slips_match_but_series_do_not():
     assert align(source, target) == expected
 
 
+LOOKALIKES = [
+    ("C", "C#"),
+    ("AND gate", "OR gate"),
+    ("0.5 percent saline", "0.05 percent saline"),
+    ("age < 18", "age > 18"),
+    ("-20 freezer", "20 freezer"),
+    ("hepatitis A virus", "hepatitis virus"),
+    ("X chromosome", "chromosome 10"),
+    ("AIDS", "aid"),
+    ("काम", "कम"),
+    ("Austria", "Australia"),
+    ("DNA to RNA conversion", "RNA to DNA conversion"),
+    ("history of philosophy", "philosophy of history"),
+]
+
+
+def test_lookalikes_do_not_match():
+    source, target = (
+        build(side, {pair[i]: ["thing"] for pair in LOOKALIKES}) for i, side in enumerate("st")
+    )
+    assert align(source, target) == same(("thing", "thing"))
+
+
+def test_the_very_same_name_beats_a_variant():
+    source, target = build("s", {"news": []}), build("t", {"new": [], "news": []})
+    assert align(source, target) == same(("news", "news"))
+
+
 def test_a_swap_of_words_is_learnt_from_synonyms():
     synonyms = {"boot lid": "trunk lid", "boot lock": "trunk lock"}
     source = build(

@@ -93,6 +93,7 @@ SYNTAXES = {
     "functional": FUNCTIONAL,
     "OBO": OBO,
     "OBO with CRLF": OBO.replace("\n", "\r\n"),
+    "OBO from Windows": OBO.encode("cp1252"),
     "gzipped OBO": gzip.compress(OBO.encode()),
 }
 
@@ -129,6 +130,13 @@ def test_parquet_and_owl_parts_read_back(read, tmp_path):
     write_owl(ontology, tmp_path / "part.owl", ontology.iri)
     assert pyhornedowl.open_ontology_from_file(str(tmp_path / "part.owl"), "rdf").get_classes()
     assert read_ontology(tmp_path / "part.owl", {}) == replace(ontology, xrefs=[[]] * 4)
+
+
+def test_every_two_of_several_disjoint_classes_are_disjoint(read):
+    found = read(
+        FUNCTIONAL.replace("DisjointClasses(:X_1 :X_2)", "DisjointClasses(:X_1 :X_2 :X_3)")
+    )
+    assert set(found.disjoint[2]) & set(found.disjoint[3])
 
 
 def test_skos_concepts_with_their_languages(read):
@@ -170,6 +178,12 @@ REFUSED = {
     "cut Turtle": (TURTLE[:-20], "cannot be read as an ontology"),
     "cut functional": (FUNCTIONAL[:-20], "cannot be read as an ontology"),
     "cut OBO": (OBO[: OBO.index("pump")], "line 16: the file ends in mid-line"),
+    "OBO cut in a name": (OBO[: OBO.index("gan")], "line 6: the file ends in mid-line"),
+    "an undefined prefix": (FUNCTIONAL.replace(":X_4)", "y:X_4)"), "undefined prefix on line 13"),
+    "an external DTD": (
+        RDF_XML.replace("<rdf:RDF", '<!DOCTYPE r SYSTEM "x.dtd"><rdf:RDF'),
+        "never read",
+    ),
     "cut gzip": (gzip.compress(OBO.encode())[:-20], "cut short"),
     "expanding entities": (with_doctype(NESTED, "&e12;"), "expand without bound"),
     "an external entity": (with_doctype('<!ENTITY e SYSTEM "any.owl">', "&e;"), "never read"),
@@ -202,6 +216,7 @@ def test_expanding_entities_that_are_never_used_cost_nothing(read):
         ("third ventricle", "III ventricles"),
         ("Süßwaren", "Suesswaren"),
         ("œsophagus", "esophagus"),
+        ("movies and leaves", "movie & leaf"),
     ],
 )
 def test_spellings_of_one_name(a, b):

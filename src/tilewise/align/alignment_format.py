@@ -67,7 +67,7 @@ def parse_alignment(content: bytes, path: Path) -> list[Mapping]:
 def parse_confidence(text: str, path: Path) -> float:
     try:
         if math.isfinite(value := float(text)):
-            return min(max(value, 0.0), 1.0)
+            return max(value, 0.0)
     except ValueError:
         pass
     raise InputError(f"{path}: the confidence {quoted(text)} is not a number; give one from 0 to 1")

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -139,4 +139,6 @@ def _pair_of_row(cells: dict[str, str], place: str) -> Pair:
 def files_in_command(command: str) -> list[str]:
     """The scripts and jars that a matcher's command names, whose change must rerun it."""
     words = re.findall(r""""([^"]+)"|'([^']+)'|([^\s"']+)""", command)
-    return [word for word in map("".join, words) if os.path.isfile(word)]
+    paths = [os.path.expanduser(os.path.expandvars("".join(word))) for word in words]
+    modules = [word.replace(".", os.sep) + ".py" for flag, word in pairwise(paths) if flag == "-m"]
+    return list(filter(os.path.isfile, paths + modules))

@@ -120,14 +120,21 @@ def _own_entities(
     """The mappings between the part's entities, from source to target, under their true IRIs."""
     sources, targets = ({valid_iri(iri): iri for iri in side.iris} for side in (source, target))
     reverse = {EQUIVALENT: EQUIVALENT, NARROWER: BROADER, BROADER: NARROWER}
+    scale = max([1.0, *(mapping.confidence for mapping in found)])  # Some give percentages.
     mappings = []
     for a, b, relation, confidence, *_ in found:
         if relation in reverse and not (a in sources and b in targets):
             a, b, relation = b, a, reverse[relation]
         if relation in reverse and a in sources and b in targets:
             mappings.append(
-                Mapping(sources[a], targets[b], relation, confidence, evidence=f"from {name}")
+                Mapping(
+                    sources[a], targets[b], relation, confidence / scale, evidence=f"from {name}"
+                )
             )
+    if found and not mappings:
+        raise InputError(
+            "none of its mappings joins a source entity to a target entity by =, < or >"
+        )
     if ignored := len(found) - len(mappings):
         log.warning(
             f"warning: ignored {counted(ignored, 'mapping')} with an unknown entity or relation"

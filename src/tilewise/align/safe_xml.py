@@ -39,8 +39,14 @@ def vet_xml(content: bytes, path: Path) -> XmlFacts:
             raise refuse(f"the external entity {name!r} is never read; put its text in the file")
         facts.declares_entities = True
 
+    def doctype(name: str, system_id: str | None, *_: object) -> None:
+        if system_id and name.lower() != "html":
+            raise refuse(
+                f"the external DTD {system_id!r} is never read; remove it from the DOCTYPE"
+            )
+
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.EntityDeclHandler = entity
+    parser.EntityDeclHandler, parser.StartDoctypeDeclHandler = entity, doctype
     try:
         parser.Parse(content, True)
     except (expat.ExpatError, ValueError, LookupError) as error:  # The last two: unknown encodings
@@ -49,5 +55,7 @@ def vet_xml(content: bytes, path: Path) -> XmlFacts:
             raise refuse(
                 "its XML entities expand without bound; write them out, or remove them"
             ) from None
-        raise refuse(f"not well-formed XML ({fault}); if it is cut short, copy it again") from None
+        raise refuse(
+            f"not well-formed XML ({fault}); copy it again if it is cut short, or save it as UTF-8"
+        ) from None
     return facts

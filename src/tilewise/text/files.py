@@ -1,4 +1,4 @@
-"""Opening the files that users give."""
+"""Opening and decoding the files that users give."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,16 +10,37 @@ from xopen import xopen
 
 from tilewise.errors import InputError
 
+_ENCODINGS = ["utf_8", "cp1252", "utf_16"]  # What editors and spreadsheets save
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Report a library's failure to read a file as a fault of the file."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor and format has errors of its own.
+        reason = " ".join(str(error).split())
+        raise InputError(
+            f"{path}: cannot be read ({reason}); if it is cut short or damaged, copy it again"
+        ) from error
+
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BufferedReader]:
-    """Open a file, decompressed if need be. A fault in reading it is blamed on the file."""
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            yield cast(BufferedReader, file)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # Each decompressor has errors of its own.
-        raise InputError(
-            f"{path}: cannot be read ({error}); if it is cut short or damaged, copy it again"
-        ) from error
+    """Open a file, decompressed if need be."""
+    with blaming(path), xopen(path, "rb", threads=0) as file:
+        yield cast(BufferedReader, file)
+
+
+def encoding_of(raw: bytes) -> str:
+    from charset_normalizer import from_bytes  # Only text outside ASCII waits for this import.
+
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    possible = {encoding for match in matches for encoding in match.could_be_from_charset}
+    return next((encoding for encoding in _ENCODINGS if encoding in possible), "utf_8")
+
+
+def decode(raw: bytes) -> str:
+    return raw.decode("ascii" if raw.isascii() else encoding_of(raw), "replace")

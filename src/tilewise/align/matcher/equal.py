@@ -14,14 +14,17 @@ _MOST_BEARERS = 30  # A name that more entities share, such as a chemical formul
 _PER_FURTHER_NAME, _FURTHER_NAMES = 0.01, 3
 
 
+def _spelling(name: Name) -> str:
+    return name.text.casefold().replace("_", " ")
+
+
 def _letters(name: Name) -> str:
     """Numbers stay apart: "1 2" is not "12"."""
     return "".join([word + " " if word[0].isdigit() else word for word in name.words])
 
 
 def _bag(name: Name) -> str:
-    """Numbers keep their order: "1 3" is not "3 1"."""
-    return " ".join(sorted(name.words, key=lambda word: "" if word[0].isdigit() else word))
+    return " ".join(sorted(name.words))
 
 
 def _stems(name: Name) -> str:
@@ -36,7 +39,12 @@ def _stemmer(language: str) -> Any:
         return Stemmer(language) if language not in ("", "en") else None
 
 
-_KEYS: list[tuple[Callable[[Name], str], float]] = [(_letters, 1.0), (_bag, 0.97), (_stems, 0.88)]
+_KEYS: list[tuple[Callable[[Name], str], float]] = [
+    (_spelling, 1.0),
+    (_letters, 0.98),
+    (_bag, 0.96),
+    (_stems, 0.88),
+]
 
 
 def equal_names(sources: list[Name], targets: list[Name]) -> Candidates:
@@ -54,7 +62,9 @@ def equal_names(sources: list[Name], targets: list[Name]) -> Candidates:
             if max(len(left), len(right)) > _MOST_BEARERS:
                 continue
             for a, b in ((a, b) for a in left for b in right if a.family == b.family):
-                evidence = f"same name: {a.text!r} and {b.text!r}"
+                evidence = (
+                    f"same {'name' if key is _spelling else 'words'}: {a.text!r} and {b.text!r}"
+                )
                 offer(
                     candidates,
                     (a.entity, b.entity),

@@ -19,6 +19,7 @@ _MARK, _HEAD, _MODIFIER = 4.0, 2.0, 1.25
 # What is left of that cost
 _OPTIONAL, _IMPLIED, _IDLE = 0.4, 0.15, 0.1
 _UNLIKE_HEADS = 2.5  # A suffix changes a noun more: an "educator" is no "education".
+_LONE_WORDS = 0.75  # With no other word to vouch for it, "Austria" is too like "Australia".
 
 
 class Vocabulary:
@@ -88,7 +89,8 @@ class Likeness:
             lost += weight * (1 - alike[partner]) * (_UNLIKE_HEADS if are_heads else 1)
         theirs = sum(self._cost(word, b, self.right, self.left.implied(a.entity)) for word in rest)
         # Words left over on both sides tend to contradict each other, as "left" and "right" do.
-        return shared / (shared + lost + ours + theirs + min(ours, theirs))
+        likeness = shared / (shared + lost + ours + theirs + min(ours, theirs))
+        return likeness * (_LONE_WORDS if len(a.words) == len(b.words) == 1 else 1)
 
     def _cost(self, word: str, name: Name, own: Vocabulary, implied: set[str]) -> float:
         if is_mark(word):

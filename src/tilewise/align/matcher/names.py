@@ -1,7 +1,9 @@
 """An ontology's names as the matcher sees them, and the candidates that it builds from them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from tilewise.align import ontology
@@ -21,6 +23,8 @@ _WEIGHTS = {
     ontology.BROAD: 0.7,
 }
 _AMBIGUOUS, _ABBREVIATION = 0.9, 0.85  # Further factors for a synonym
+_OTHER_LANGUAGE, _FALSE_FRIEND, _REVERSED = 0.9, 0.6, 0.5  # Factors for two names
+_DIRECTED = re.compile(r"(?<![a-z])(of|to|from|by|into|versus)(?![a-z])")
 _AUXILIARIES = frozenset({"has", "have", "is", "was", "a", "an", "the"})
 
 
@@ -31,6 +35,7 @@ class Name(NamedTuple):
     weight: float
     language: str
     text: str
+    entity_languages: frozenset[str] = frozenset()
 
 
 class Candidate(NamedTuple):
@@ -47,6 +52,7 @@ def names_of(side: Ontology) -> list[Name]:
     for entity, kind in enumerate(side.kinds):
         is_property, seen = side.is_property(entity), set()
         family = kind if is_property else ontology.CLASS
+        languages = _primary_languages(*side.languages[entity])
         columns = side.words, side.name_types, side.languages, side.names
         for spelling, name_type, language, text in zip(*(c[entity] for c in columns), strict=True):
             # "Author of" and "has author" point opposite ways, so a property keeps its "of".
@@ -58,7 +64,9 @@ def names_of(side: Ontology) -> list[Name]:
             is_code = name_type == ontology.LOCAL_NAME and sum(map(str.isdigit, text)) > 3
             if words and words not in seen and not is_code:
                 seen.add(words)
-                names.append(Name(entity, family, words, _WEIGHTS[name_type], language[:2], text))
+                names.append(
+                    Name(entity, family, words, _WEIGHTS[name_type], language[:2], text, languages)
+                )
 
     bearers = Counter(name.words for name in names)
     for i, name in enumerate(names):
@@ -69,6 +77,11 @@ def names_of(side: Ontology) -> list[Name]:
     return names
 
 
+@cache
+def _primary_languages(*tags: str) -> frozenset[str]:
+    return frozenset(tag[:2] for tag in tags)
+
+
 def is_mark(word: str) -> bool:
     """A number, letter or sign, which tells the members of a series apart."""
     return len(word) == 1 or not word[0].isalpha()
@@ -76,8 +89,23 @@ def is_mark(word: str) -> bool:
 
 def trust(a: Name, b: Name) -> float:
     """How far the likeness of two names speaks for their entities."""
-    false_friends = a.language and b.language and a.language != b.language
-    return a.weight * b.weight * (0.9 if false_friends else 1)
+    factor = 1.0
+    if a.language and b.language and a.language != b.language:
+        # If both entities are named in one language, those are the names to go by.
+        factor = (
+            _OTHER_LANGUAGE if a.entity_languages.isdisjoint(b.entity_languages) else _FALSE_FRIEND
+        )
+    if a.words != b.words and sorted(a.words) == sorted(b.words) and _are_reversed(a, b):
+        factor *= _REVERSED
+    return a.weight * b.weight * factor
+
+
+def _are_reversed(a: Name, b: Name) -> bool:
+    """The same words, as in "history of art" and "art of history", or "1 3" and "3 1"."""
+    links = [_DIRECTED.findall(name.text.lower()) for name in (a, b)]
+    numbers = [[word for word in name.words if word[0].isdigit()] for name in (a, b)]
+    turned = links[0] and links[0] == links[1] and a.words[-1] != b.words[-1]
+    return bool(turned or (links[0] == links[1] == ["to"]) or numbers[0] != numbers[1])
 
 
 def offer(candidates: Candidates, pair: tuple[int, int], candidate: Candidate) -> None:

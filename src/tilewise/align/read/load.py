@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import Literal
@@ -19,12 +20,12 @@ from tilewise.align.read.rdf import Graph, add_graph, index_triples
 from tilewise.align.safe_xml import MAX_DEPTH, vet_xml
 from tilewise.align.vocabulary import RDF
 from tilewise.errors import InputError, counted, some
-from tilewise.text.files import open_bytes
+from tilewise.text.files import decode, open_bytes
 
 log = logging.getLogger(__name__)
 
 _XML = re.compile(rb"\xff\xfe|\xfe\xff|\s*<([?!]|[\w:.-]+\s|html)", re.IGNORECASE)
-_FUNCTIONAL = re.compile(rb"^\s*(Prefix|Ontology)\s*\(", re.MULTILINE)
+_FUNCTIONAL = re.compile(rb"(?:\s|#.*+)*+(Prefix|Ontology)\s*\(")
 _OBO = re.compile(rb"^(format-version:|\[Term\])", re.MULTILINE)
 _MAX_LEVELS = 5000  # The merge holds the ancestors of every entity that is mapped.
 _SYNTAXES = "RDF/XML, Turtle, N-Triples, OWL/XML, OWL functional syntax or OBO"
@@ -71,12 +72,12 @@ def _add_file(draft: Draft, path: Path) -> None:
     head = content[: 1 << 16]
     try:
         if _XML.match(head):
-            add_graph(draft, _from_xml(content.lstrip() if head[:1].isspace() else content, path))
+            _add_xml(draft, content.lstrip() if head[:1].isspace() else content, path)
         elif _OBO.search(head):
-            add_obo(draft, io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace"), path)
-        elif _FUNCTIONAL.search(head):
+            add_obo(draft, io.StringIO(decode(content), newline=None), path)
+        elif _FUNCTIONAL.match(head):
             _check_nesting(content, path)
-            add_graph(draft, _from_owl(content.decode(), "ofn", path))
+            _add_owl(draft, decode(content), "ofn", path)
         else:
             add_graph(draft, _from_rdf(content, RdfFormat.TURTLE, path))
     except (SyntaxError, ValueError) as error:
@@ -90,25 +91,35 @@ def _from_rdf(content: bytes, syntax: RdfFormat, path: Path) -> Graph:
     return index_triples(parse(content, syntax, base_iri=path.resolve().as_uri(), lenient=True))
 
 
-def _from_owl(text: str, syntax: Literal["ofn", "owx"], path: Path) -> Graph:
+def _add_owl(draft: Draft, text: str, syntax: Literal["ofn", "owx"], path: Path) -> None:
     import pyhornedowl  # Slow to import, and seldom needed
+    from pyhornedowl.model import Class, DisjointClasses
 
-    owl = pyhornedowl.open_ontology_from_string(text, syntax)
-    return _from_rdf(owl.save_to_string("rdf").encode(), RdfFormat.RDF_XML, path)
+    try:
+        owl = pyhornedowl.open_ontology_from_string(text, syntax)
+    except ValueError as error:  # Its message is a dump of the parser's state.
+        place = re.search(r"(?:Byte\w+\(|location: \w+\(+)(\d+)", str(error))
+        line = text.encode().count(b"\n", 0, int(place[1])) + 1 if place else None
+        fault = re.search(r'ValidityError\("(.*?)"', str(error))
+        where = f" on line {line}" if line else ""
+        raise ValueError((fault[1] if fault else "a syntax error") + where) from error
+    add_graph(draft, _from_rdf(owl.save_to_string("rdf").encode(), RdfFormat.RDF_XML, path))
+    # Its RDF sets only the first of several disjoint classes against the others.
+    for axiom in owl.get_axioms() if "DisjointClasses" in text else ():
+        if isinstance(disjoint := axiom.component, DisjointClasses):
+            draft.disjoint.append([str(c.first) for c in disjoint.first if isinstance(c, Class)])
 
 
-def _from_xml(content: bytes, path: Path) -> Graph:
+def _add_xml(draft: Draft, content: bytes, path: Path) -> None:
     facts = vet_xml(content, path)
     if facts.root == "Ontology":
-        return _from_owl(_rewritten(content), "owx", path)
+        return _add_owl(draft, _rewritten(content), "owx", path)
     if facts.root != "RDF":
         raise ValueError(f"its root element is <{facts.root}>")
     if not facts.declares_entities:  # Only expat is trusted to expand them.
-        try:
-            return _from_rdf(content, RdfFormat.RDF_XML, path)
-        except SyntaxError:
-            pass
-    return _from_rdf(_rewritten(content).encode(), RdfFormat.RDF_XML, path)
+        with suppress(SyntaxError):
+            return add_graph(draft, _from_rdf(content, RdfFormat.RDF_XML, path))
+    return add_graph(draft, _from_rdf(_rewritten(content).encode(), RdfFormat.RDF_XML, path))
 
 
 def _rewritten(content: bytes) -> str:

@@ -26,8 +26,11 @@ def add_obo(draft: Draft, lines: Iterable[str], path: Path) -> None:
         if line.startswith("[") and line.endswith("]"):
             _add_stanza(draft, stanza, statements, namespace)
             stanza, statements = line, []
-        elif line and not raw.endswith("\n") and _is_cut_short(tag, value):
-            raise InputError(f"{path}, line {number}: the file ends in mid-line; copy it again")
+        elif line and not raw.endswith("\n") and _is_cut_short(tag, value, draft):
+            raise InputError(
+                f"{path}, line {number}: the file ends in mid-line; copy it again or, if it is "
+                "complete, end it with a newline"
+            )
         elif stanza and colon and value:
             statements.append((tag, value))
         elif tag == "ontology":
@@ -38,16 +41,20 @@ def add_obo(draft: Draft, lines: Iterable[str], path: Path) -> None:
     _add_stanza(draft, stanza, statements, namespace)
 
 
-def _is_cut_short(tag: str, value: str) -> bool:
-    unclosed = value.startswith('"') and not (_QUOTED.match(value) and value.endswith(("]", "}")))
-    return not tag.startswith("!") and (not value or unclosed)
+def _is_cut_short(tag: str, value: str, draft: Draft) -> bool:
+    """Whether a last line without its newline may have lost anything that matters."""
+    if value.startswith('"'):
+        return not (_QUOTED.match(value) and "]" in value.rpartition('"')[2])
+    if tag == "is_a" and "!" not in value:
+        return expand_obo_id(value) not in draft.kinds
+    return not (tag.startswith("!") or "!" in value or value in ("true", "false"))
 
 
 def _add_stanza(
     draft: Draft, stanza: str, statements: list[tuple[str, str]], namespace: str
 ) -> None:
     def iri_of(value: str) -> str:
-        identifier = _unescaped(value.split()[0])
+        identifier = _unescaped(re.split(r"[\s!]", value)[0])
         return expand_obo_id(identifier if ":" in identifier else f"{namespace}#{identifier}")
 
     iri = next((iri_of(value) for tag, value in statements if tag == "id"), None)
@@ -71,6 +78,9 @@ def _add_stanza(
                 draft.link("wholes", iri, iri_of(rest[0]))
             elif not rest and tag == "intersection_of":
                 draft.link("parents", iri, iri_of(first))
+        elif tag == "equivalent_to":
+            draft.link("parents", iri, iri_of(value), kind)
+            draft.link("parents", iri_of(value), iri, kind)
         elif tag == "disjoint_from":
             draft.disjoint.append([iri, iri_of(value)])
         elif tag in ("domain", "range"):

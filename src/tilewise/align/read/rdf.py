@@ -15,6 +15,7 @@ from tilewise.align.vocabulary import OBO, OBO_IN_OWL, OWL, PART_OF, RDF, RDFS, 
 from tilewise.align.words import normalise
 
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+_XSD = "http://www.w3.org/2001/XMLSchema#"
 _KINDS = {
     RDF + "Property": OBJECT_PROPERTY,  # Where an entity has two, the later here is taken.
     OWL + "TransitiveProperty": OBJECT_PROPERTY,
@@ -68,6 +69,12 @@ def add_graph(draft: Draft, graph: Graph) -> None:
         typed[rdf_type].append(subject)
     for rdf_type, kind in _KINDS.items():
         draft.kinds.update(dict.fromkeys(typed[rdf_type], kind))
+    for iri in typed[RDF + "Property"]:
+        if any(
+            end == RDFS + "Literal" or end.startswith(_XSD)
+            for end in _nodes(graph, iri, RDFS + "range")
+        ):
+            draft.kinds[iri] = DATA_PROPERTY
     headers = typed[OWL + "Ontology"] + typed[SKOS + "ConceptScheme"]
     draft.iri = draft.iri or next((iri for iri in headers if not iri.startswith("_:")), "")
     draft.imports += [iri for _, iri in _pairs(graph, OWL + "imports")]
@@ -143,7 +150,7 @@ def _add_hierarchy(draft: Draft, graph: Graph) -> None:
     part_of = {PART_OF} | {
         iri
         for iri in {iri for _, iri in _pairs(graph, OWL + "onProperty")}
-        if any(name.endswith("part of") for name in _called(graph, iri))
+        if any(f" {name}".endswith(" part of") for name in _called(graph, iri))
     }
     equivalents = _pairs(graph, OWL + "equivalentClass")
     subclasses = _pairs(graph, RDFS + "subClassOf") + equivalents + [(b, a) for a, b in equivalents]
