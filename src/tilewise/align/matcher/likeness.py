@@ -19,7 +19,7 @@ _MARK, _HEAD, _MODIFIER = 4.0, 2.0, 1.25
 # What is left of that cost
 _OPTIONAL, _IMPLIED, _IDLE = 0.4, 0.15, 0.1
 _UNLIKE_HEADS = 2.5  # A suffix changes a noun more: an "educator" is no "education".
-_LONE_WORDS = 0.75  # With no other word to vouch for it, "Austria" is too like "Australia".
+_LONE_WORDS = 0.65  # With no other word to vouch for it, "Austria" is too like "Australia".
 
 
 class Vocabulary:
