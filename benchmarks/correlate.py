@@ -33,7 +33,7 @@ def usual_forms(missing: float = 3) -> tuple[tuple[str, float], ...]:
 CASES = [
     Case("kendall", Input(559, 54_675), 12, usual_forms()),
     Case("spearman", Input(2158, 54_675), 1.5, usual_forms(missing=15)),
-    Case("pearson", Input(2158, 54_675), 1, usual_forms()),
+    Case("pearson", Input(2158, 54_675), 1, (*usual_forms(), ("quoted", 1.5), ("semicolons", 1.5))),
     Case("euclidean", Input(2158, 54_675), 1 / 1.25, usual_forms()),
     Case("kendall", Input(547, 17_814)),
     Case("pearson", Input(559, 54_675)),
@@ -137,7 +137,7 @@ def main() -> None:
     parser.add_argument("methods", nargs="*", help="only these methods")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--full-kendall", action="store_true", help="run cor.fk on every sample")
-    parser.add_argument("--folder", type=Path, default=HERE / "work", help="needs 12 GB")
+    parser.add_argument("--folder", type=Path, default=HERE / "work", help="needs 17 GB")
     options = parser.parse_args()
     if not (shutil.which("Rscript") and shutil.which("time")):
         sys.exit("The benchmarks need R and GNU time; docs/benchmarks.md lists the packages.")

@@ -12,6 +12,8 @@ FORMS = {
     "counts": "counts",
     "rows": "samples in rows",
     "missing": "1% missing",
+    "quoted": "every value quoted",
+    "semicolons": "semicolons, decimal commas",
 }
 
 
@@ -43,11 +45,16 @@ class Input:
         if not path.exists():
             values = self.values().T if self.form == "rows" else self.values()
             row, column = "sg" if self.form == "rows" else "gs"
+            separator, mark = ";," if self.form == "semicolons" else ",."
+            quote = '"' if self.form == "quoted" else ""
             with path.with_suffix(".part").open("w") as file:
-                print("id", *(f"{column}{i}" for i in range(values.shape[1])), sep=",", file=file)
+                names = (f"{column}{i}" for i in range(values.shape[1]))
+                print("id", *names, sep=separator, file=file)
                 for i, numbers in enumerate(values):
                     cells = pa.array(numbers, from_pandas=True).cast(pa.string()).fill_null("NA")
-                    line = pc.binary_join(pa.ListArray.from_arrays([0, len(cells)], cells), ",")
-                    print(f"{row}{i}", line[0].as_py(), sep=",", file=file)
+                    whole = pa.ListArray.from_arrays([0, len(cells)], cells)
+                    line = pc.binary_join(whole, quote + separator + quote)[0].as_py()
+                    line = quote + line.replace(".", mark) + quote
+                    print(f"{row}{i}", line, sep=separator, file=file)
             path.with_suffix(".part").rename(path)
         return path

@@ -15,7 +15,7 @@ properties:
       required: [input]
       properties:
         input:
-          description: The matrix as CSV or TSV, plain or compressed, with a header row and ids in the first column.
+          description: The matrix, as delimited text (plain or compressed), a workbook or parquet.
           type: string
           format: file
         samples_in:
@@ -65,6 +65,19 @@ properties:
           type: array
           items: {type: string}
           default: []
+        id_column:
+          description: The column that holds the ids. By default the first without repeats before the values, else the first.
+          type: [string, "null"]
+          default: null
+        repeated_samples:
+          description: Where a sample has several columns, the one to use, by its number among them or its second heading.
+          type: [integer, string, "null"]
+          minimum: 1
+          default: null
+        sheet:
+          description: The sheet to read, in a workbook where several hold data.
+          type: [string, "null"]
+          default: null
         decimal:
           description: The decimal mark, for the rare file whose first lines do not settle it.
           enum: [auto, ".", ","]

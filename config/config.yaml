@@ -4,7 +4,7 @@ correlate:
   # The example: 38 leukaemia patients x 3,051 genes (Golub et al., Science 1999), from
   # Bioconductor's multtest (LGPL). Their diagnoses are in config/example/golub_labels.csv.
   leukaemia:
-    input: config/example/golub.csv.gz # CSV or TSV, plain or compressed; ids in the first column
+    input: config/example/golub.csv.gz # CSV, TSV, GEO, GCT, xlsx, parquet, ...
     samples_in: columns # or rows
     between: samples # or features
     transform: none # or log2, meaning log2(x + 1); or log_cpm, for raw counts
@@ -13,7 +13,7 @@ correlate:
     linkages: [ward.D2] # also ward.D, single, complete, average, mcquitty, median, centroid
     clusters: [2, 3, 4] # the cuts; leave this out for 2 to 8
     min_overlap: 3 # a pair with fewer values in common is NA
-    ignore_columns: [] # names or patterns, such as [Length, "call*"]
+    ignore_columns: [] # names or patterns, such as [mean, "QC_*"]
     blocks: auto # or a number; the results are the same
 
 # Each entry under `align` aligns ontologies, into results/align/NAME. Remove a section you don't need.

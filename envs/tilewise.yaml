@@ -17,3 +17,4 @@ dependencies:
   - pip:
       - py-horned-owl==2.0.0
       - pystemmer==3.1.0
+      - python-calamine==0.12.0

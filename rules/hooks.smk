@@ -1,9 +1,11 @@
 # The start and end of a run: no needless wait, and a failure told in one line.
 
 import gc
+import time
 
 from tilewise.errors import EXPLAINED
 
+STARTED = time.time()
 explanations = {}
 
 
@@ -30,6 +32,7 @@ onstart:
 
 
 onsuccess:
+    repeat_accounts(STARTED)
     gc.freeze()  # Spares the interpreter a last collection, a quarter of a second.
 
 

@@ -53,7 +53,9 @@ class Pipeline:
         config = {"correlate": {"job": {"input": str(path), **settings}}}
         self.job = resolve(config, SCHEMA, "test")["correlate"]["job"]
         self.blocks = folder / "blocks"
-        split_matrix(path, SplitSettings.of_job(self.job), self.blocks, threads=2)
+        split_matrix(
+            path, SplitSettings.of_job(self.job), self.blocks, folder / "input.txt", threads=2
+        )
         self.layout = Layout.read(self.blocks)
 
     def matrix_file(self, method):

@@ -1,6 +1,7 @@
 # Paths, settings, threads and memory for the rules of `correlate`.
 
 import re
+import textwrap
 from dataclasses import asdict
 
 from tilewise.correlate.layout import Layout
@@ -23,7 +24,11 @@ wildcard_constraints:
 
 
 def correlate_results():
-    files = [rules.merge_tiles.output.matrix, *rules.build_tree.output]
+    files = [
+        rules.split_matrix.output.account,
+        rules.merge_tiles.output.matrix,
+        *rules.build_tree.output,
+    ]
     files += [rules.cut_tree.output.clusters, rules.draw_heatmap.output.heatmap]
     return [
         expand(files, name=name, method=job["methods"], linkage=job["linkages"])
@@ -111,3 +116,12 @@ def memory(data_bytes):
         return megabytes(data_bytes(Layout.read(folder)) if known else 0, attempt)
 
     return request
+
+
+def repeat_accounts(since):
+    """Say how each input was read, where no job of this run has said so on this terminal."""
+    for name in CORRELATE:
+        path = Path(rules.split_matrix.output.account.format(name=name))
+        if path.exists() and (path.stat().st_mtime < since or not workflow.local_exec):
+            lines = path.read_text("utf-8").splitlines()
+            logger.info("\n  ".join(textwrap.shorten(line, 400) for line in lines))

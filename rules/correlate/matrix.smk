@@ -9,6 +9,7 @@ checkpoint split_matrix:
         records=RECORDS,
     output:
         blocks=directory(CORRELATE_CACHE / "blocks"),
+        account="results/correlate/{name}/input.txt",
     log:
         CORRELATE_LOGS / "split.log",
     conda:
@@ -24,7 +25,7 @@ checkpoint split_matrix:
         "{wildcards.name}: splitting {input.matrix} into blocks"
     shell:
         "{params.launch:q} split_matrix --matrix={input.matrix:q} --settings {params.settings:q}"
-        " --blocks {output.blocks:q} --threads {threads} --log {log:q}"
+        " --blocks {output.blocks:q} --account {output.account:q} --threads {threads} --log {log:q}"
 
 
 rule rank_block:

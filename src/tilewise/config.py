@@ -97,7 +97,7 @@ def _completed(value: Any, schema: Schema) -> Any:
             _completed(item, schema["items"])
             for item in (value if isinstance(value, list) else [value])
         ]
-    if schema.get("type") == "string" and type(value) is int:
+    if schema.get("type") in ("string", ["string", "null"]) and type(value) is int:
         return str(value)
     if "integer" in schema.get("type", "") and re.fullmatch(r"\d+(\.0)?", str(value)):
         return int(float(value))

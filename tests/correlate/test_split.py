@@ -80,7 +80,7 @@ def test_of_equal_variances_the_earlier_features_are_taken(pipeline, rng):
         ),
         ([[1], [2]], {}, "comparing samples takes two or more"),
         ([[1, 2]], {"ignore_columns": ["x*"]}, r"no column matches 'x\*'"),
-        ([[1, 2]], {"ignore_columns": ["s?"]}, "leaves no column"),
+        ([[1, 2]], {"ignore_columns": ["s?"]}, "no column of numbers is left"),
     ],
 )
 def test_refusals(pipeline, values, settings, message):
@@ -94,8 +94,8 @@ def test_refusals(pipeline, values, settings, message):
         ("g,a,b,a\nx,1,2,3\n", "columns", "line 1, column 4: the sample name 'a' is repeated"),
         ("s,x,y\na,1,2\n\na,2,3\n", "rows", "line 4: the sample name 'a' is repeated"),
         ("g,a,,c\nx,1,2,3\n", "columns", "column 3: a sample has no name"),
-        ("g,a,id\nx,1,2\n", "columns", "column 3: .* rename the sample"),
-        ("g,a,b\n", "columns", "line 1: no rows follow the header"),
+        ("s,x,y\na,1,2\nid,1,3\n", "rows", "line 3: .* rename the sample"),
+        ("g,a,b\n", "columns", "line 1: no rows of numbers follow the header"),
     ],
 )
 def test_refused_samples(pipeline, tmp_path, text, samples_in, message):

@@ -24,7 +24,7 @@ def read(tmp_path):
         strips = list(read_strips(table, range(1, len(table.names)), threads=2))
         values = np.concatenate([strip.values for strip in strips] or [[]])
         assert count_rows(table, threads=2) == len(values)
-        return table.names[1:], [name for strip in strips for name in strip.ids], values
+        return table.names[1:], [name for strip in strips for name in strip.labels[0]], values
 
     return read
 
@@ -126,7 +126,7 @@ def test_numbers_are_correctly_rounded(read, rng):
         ("#" + CLEAN.replace("1.5", "oops"), "line 2, row 'g1', column 'a'"),
         (CLEAN.replace("g1,", "g1,alpha,"), "line 2"),
         (
-            CLEAN.replace("g1", "ref,x,y,z\ng1").replace("ref", "kind"),
+            "kind,x,y,z\n" + CLEAN.replace("gene", "what"),
             "lines 1 and 2: both look like",
         ),
         ("g1,10,25,3\ng2,5,1,7\ng3,3,9,2\n", "line 1: found numbers where the header should be"),
@@ -155,8 +155,6 @@ def test_numbers_are_correctly_rounded(read, rng):
         (CLEAN.partition("\n")[2], "line 1: found numbers where the header should be"),
         ("g\ta\tb\nx\t1,234\t5\n", "line 2: the ',' in '1,234' may mark decimals or thousands"),
         ("g;a;b\nx;1,5;2,5\ny;1.234,5;1\n", "line 3, .* '1.234,5' is not a number with ','"),
-        (CLEAN.replace("g2", "gé").encode("latin-1"), "line 3: the text is not UTF-8"),
-        (CLEAN.encode("utf-16"), "line 1: the text is not UTF-8"),
         (gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
     ],
 )

@@ -77,6 +77,15 @@ def test_an_older_replacement_and_a_new_layout_give_fresh_results(
         assert_close("pearson", read_matrix(tmp_path / MATRIX), np.corrcoef(values.T))
 
 
+def test_every_run_says_how_the_input_was_read(tmp_path):
+    (tmp_path / "in.csv").write_text("gene,Length,a,b\ng1,9,1,2\ng2,8,NA,1\ng3,7,5,3\ng4,6,2,2\n")
+    for target in MATRIX, CLUSTERS:
+        run = run_workflow(tmp_path, {"a": {"input": "in.csv"}}, target)
+        for text in run.terminal, (tmp_path / "results/correlate/a/input.txt").read_text():
+            assert text.count("2 samples x 4 features, with 1 missing value") == 1
+            assert "a known annotation: 'Length' (column 2)" in text
+
+
 def test_a_dry_run_plans_and_writes_no_results(tmp_path, values):
     run = run_workflow(tmp_path, {"a": {"input": "in.csv"}}, "--dry-run")
     assert run.status == 0 and "merge_tiles" in run.terminal

@@ -15,6 +15,9 @@ class SplitSettings:
     transform: str
     top_variable: int | None
     ignore_columns: list[str]
+    id_column: str | None
+    repeated_samples: int | str | None
+    sheet: str | None
     decimal: str
     max_vectors: int
 

@@ -1,11 +1,12 @@
 """Step 1: the input file becomes blocks.
 
 Strips of rows go straight from the parser into the blocks. They rest in a scratch file first only
-if a step must see the whole matrix, or if the input is compressed, so that its shape is unknown.
+if a step must see the whole matrix, or if its shape cannot be known in advance.
 """
 
 import logging
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -19,6 +20,7 @@ from tilewise.blocks import block_writer, write_block
 from tilewise.correlate import ids
 from tilewise.correlate.expression import Expression
 from tilewise.correlate.layout import Layout, count_blocks, write_ids
+from tilewise.correlate.reading import describe
 from tilewise.correlate.settings import SplitSettings
 from tilewise.correlate.spool import Band, Spool
 from tilewise.correlate.transforms import TRANSFORMS, most_variable, sample_totals
@@ -29,24 +31,33 @@ from tilewise.text.strips import count_rows
 log = logging.getLogger(__name__)
 
 
-def split_matrix(matrix: Path, settings: SplitSettings, blocks: Path, threads: int) -> None:
-    """Split an expression matrix into equal blocks of vectors, in the folder `blocks`."""
+def split_matrix(
+    matrix: Path, settings: SplitSettings, blocks: Path, account: Path, threads: int
+) -> None:
+    """Split an expression matrix into equal blocks of vectors, and say how it was read."""
     blocks.mkdir(parents=True, exist_ok=True)
-    source = Expression(matrix, settings)
-    needs_whole = settings.top_variable or TRANSFORMS[settings.transform].per_million
-    write = _write_spooled if needs_whole or size_in_advance(matrix) is None else _write_streamed
-    layout, kept = write(source, blocks, threads)
+    with tempfile.TemporaryDirectory(dir=blocks) as scratch:
+        source = Expression(matrix, settings, Path(scratch))
+        write = _write_streamed if _can_stream(source) else _write_spooled
+        layout, kept = write(source, blocks, threads)
 
     if settings.between == "samples":
         write_ids(blocks, source.samples)
     else:
         write_ids(blocks, np.array(ids.make_unique(source.features), object)[kept].tolist())
     layout.write(blocks)
-    log.info(
-        f"{matrix}: {counted(len(source.samples), 'sample')} x {counted(len(kept), 'feature')}"
-        + ("" if kept.all() else f", of which the {kept.sum():,} most variable are used")
-        + f"; {counted(layout.blocks, 'block')} of {settings.between}"
-    )
+    used = "every feature" if kept.all() else f"the {kept.sum():,} most variable features"
+    use = f"using {used}, in {counted(layout.blocks, 'block')} of {settings.between}"
+    log.info("\n  ".join([*describe(source, limit=8), use]))
+    account.write_text("\n".join([*describe(source, limit=sys.maxsize), use, ""]), encoding="utf-8")
+
+
+def _can_stream(source: Expression) -> bool:
+    settings = source.settings
+    needs_whole = settings.top_variable or TRANSFORMS[settings.transform].per_million
+    # Rows that are features cannot be counted in advance, since any may be an annotation.
+    rows_unknown = settings.samples_in == "columns" and settings.between == "features"
+    return not (needs_whole or rows_unknown or size_in_advance(source.table.text) is None)
 
 
 def _plan(source: Expression, vectors: int, length: int, folder: Path) -> Layout:
@@ -80,7 +91,10 @@ def _write_streamed(source: Expression, folder: Path, threads: int) -> tuple[Lay
     strips = map(TRANSFORMS[source.settings.transform].apply, source.rows(threads))
     if source.settings.vectors_in_columns:  # Then the rows decide only the number of blocks.
         layout = _plan(
-            source, len(source.columns), estimate_lines(source.path, source.table.newline), folder
+            source,
+            len(source.columns),
+            estimate_lines(source.table.text, source.table.newline),
+            folder,
         )
         _write_columns(strips, layout, folder)
         layout = replace(layout, length=len(source.row_ids))

@@ -10,7 +10,7 @@ from xopen import xopen
 
 from tilewise.errors import InputError
 
-_ENCODINGS = ["utf_8", "cp1252", "utf_16"]  # What editors and spreadsheets save
+_ENCODINGS = ["utf_8", "cp1252"]  # In order of preference
 
 
 @contextmanager
@@ -34,13 +34,12 @@ def open_bytes(path: Path) -> Iterator[BufferedReader]:
         yield cast(BufferedReader, file)
 
 
-def encoding_of(raw: bytes) -> str:
-    from charset_normalizer import from_bytes  # Only text outside ASCII waits for this import.
+def decode(raw: bytes) -> str:
+    """Text in UTF-8 or in Windows' Western encoding, as editors and spreadsheets save it."""
+    if raw.isascii():
+        return raw.decode()
+    from charset_normalizer import from_bytes  # Only other text waits for this import.
 
     matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     possible = {encoding for match in matches for encoding in match.could_be_from_charset}
-    return next((encoding for encoding in _ENCODINGS if encoding in possible), "utf_8")
-
-
-def decode(raw: bytes) -> str:
-    return raw.decode("ascii" if raw.isascii() else encoding_of(raw), "replace")
+    return raw.decode(next((e for e in _ENCODINGS if e in possible), "utf_8"), "replace")

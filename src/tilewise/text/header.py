@@ -12,13 +12,24 @@ from pathlib import Path
 
 from tilewise.errors import InputError, quoted
 
-MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "none")  # In any letter case
+MISSING = (
+    "",
+    "na",
+    "nan",
+    "n/a",
+    "#n/a",
+    "#na",
+    "n.a.",
+    "<na>",
+    "null",
+    "none",
+)  # In any letter case
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 # What people call the column of ids. An id itself, such as "gene1", does not match.
 _ID_HEADING = re.compile(
     r"#? ?((\D*[ _.-])?(id|name|symbol|ref)s?"
-    r"|(gene|probe|probeset|feature|transcript|protein|sample|patient|subject)(s|id|name)?)",
+    r"|(gene|probe|probeset|feature|orf|yorf|gid|mirna|transcript|protein|sample|patient|subject)(s|id|name)?)",
     re.IGNORECASE,
 )
 
@@ -26,7 +37,9 @@ _ID_HEADING = re.compile(
 @dataclass(frozen=True)
 class Row:
     line: int
+    stop: int  # Where the line ends, in bytes after decompression
     cells: list[str]
+    is_prose: bool = False  # Its commas are followed by spaces.
 
     @property
     def filled(self) -> int:
@@ -57,6 +70,8 @@ def is_value(cell: str) -> bool:
 def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
     """The header's index among `rows`, and a name for each field. Above it are titles."""
     wide = [row for row in rows if row.filled > 1 or (len(row.cells) > 1 and row is rows[-1])]
+    if len(wide) > 1 and rows[0].cells[0] in ("#1.2", "#1.3"):
+        del wide[0]  # GCT's line of sizes
     if not wide:
         raise InputError(
             f"{path}, line {rows[0].line}: found one column only; "
@@ -68,6 +83,12 @@ def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
     width = max(row.filled for row in body if len(row.cells) == length)
 
     spanning = [row for row in wide if width - 1 <= row.filled <= length]
+    if (
+        len(spanning) > 2
+        and _is_title(spanning[0])
+        and not any(row.is_prose for row in spanning[1:])
+    ):
+        del spanning[0]
     header = _choose(path, spanning or wide)
     above = [row for row in wide if row.line < header.line and not row.is_comment]
     if header.is_values and not _numbers_are_names(header, length):
@@ -82,15 +103,23 @@ def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
     return rows.index(header), _names(path, header, length, width)
 
 
+def _is_title(row: Row) -> bool:
+    """A name in a header may hold a comma and a space too, but only inside its quotes."""
+    quoted_comma = any(", " in cell for cell in row.cells)
+    return row.is_prose and not (quoted_comma or row.has_id_heading or not row.cells[0])
+
+
 def _choose(path: Path, spanning: list[Row]) -> Row:
     for row, following in pairwise(spanning):
-        if row.is_values or (row.has_id_heading and following.has_number):
+        if row.is_values or (row.has_id_heading and (following.has_number or not row.is_comment)):
             return row
         if following.has_id_heading and not row.has_id_heading:
             continue
         if following.has_number or following.is_values or following is spanning[-1]:
             is_prose = row.cells[0].startswith(("# ", "!")) and not row.has_id_heading
             return following if is_prose else row
+        if row.has_id_heading or not row.cells[0]:  # A second header row follows, as in TCGA's.
+            return row
         if not row.is_comment:
             raise InputError(
                 f"{path}, lines {row.line} and {following.line}: both look like the header; "
@@ -102,6 +131,7 @@ def _choose(path: Path, spanning: list[Row]) -> Row:
 def _numbers_are_names(row: Row, length: int) -> bool:
     names = row.cells[1 : row.filled]
     in_sequence = len(names) > 2 and names == [str(i + 1) for i in range(len(names))]
+    in_sequence &= not any(map(str.isdigit, row.cells[0]))
     return row.has_id_heading or not row.cells[0] or in_sequence or len(row.cells) == length - 1
 
 

@@ -12,7 +12,7 @@ from numba import int64, uint64
 from tilewise.compiled import hot_loop, inlined, kernel
 from tilewise.text.decimals import read_decimal
 
-ID, IGNORED = -1, -2
+IGNORED, FIRST_LABEL = -1, -2  # Further labels have the slots below.
 UNCLOSED_QUOTE = -1
 
 _SPACE, _TAB, _QUOTE, _RETURN, _POINT, _HASH, _BANG, _N, _A = b' \t"\r.#!NA'
@@ -23,7 +23,8 @@ _STRIDE = 256  # Bytes searched at once for the end of a line
 class Scan(NamedTuple):
     values: np.ndarray  # A row for each line that is not blank or a comment
     lines: np.ndarray  # Each row's line within the chunk, from 0
-    id_spans: np.ndarray  # Where each row's id starts and stops
+    label_spans: np.ndarray  # Where each of a row's labels starts and stops
+    tallies: np.ndarray  # For each field that is not converted, its numbers and its other texts
     odd_cells: np.ndarray  # Flat indices into `values`
     odd_offsets: np.ndarray
     odd_text: np.ndarray
@@ -37,12 +38,13 @@ def scan(
 ) -> Scan:
     """Parse `text[:size]`, which ends with a newline and is followed by padding.
 
-    `slots` gives each field's column in the result, or ID, or IGNORED.
+    `slots` gives each field's column in the result, or IGNORED, or its place among the labels.
     """
     width, fields = slots.max() + 1, len(slots)
     capacity = min(_count(text[:size], newline), size // fields + 1)
     values = np.empty(capacity * width)
-    lines, id_spans = np.empty(capacity, np.int64), np.empty((capacity, 2), np.int64)
+    lines, tallies = np.empty(capacity, np.int64), np.zeros((2, fields), np.int64)
+    label_spans = np.empty((capacity, FIRST_LABEL + 1 - slots.min(), 2), np.int64)
     odd_cells, odd_offsets = np.empty(values.size, np.int32), np.empty(values.size + 1, np.int32)
     odd_text = np.empty(size, np.uint8)
     odd_offsets[0] = 0
@@ -64,10 +66,15 @@ def scan(
             start, stop, at, more = _delimit(text, at, separator, newline)
             if stop < start:
                 ragged = UNCLOSED_QUOTE
-            elif slot == ID:
-                id_spans[row, 0], id_spans[row, 1] = start, stop
-            elif slot == IGNORED:
+            elif field > fields:
                 filled = field if stop > start else filled  # Trailing separators are harmless.
+            elif slot < 0:
+                if slot != IGNORED:
+                    label = FIRST_LABEL - slot
+                    label_spans[row, label, 0], label_spans[row, label, 1] = start, stop
+                if not _is_missing(text, start, stop):
+                    value, end = read_decimal(text, start, mark)
+                    tallies[0 if value == value and end == stop else 1, field - 1] += 1
             elif _is_missing(text, start, stop):
                 values[cell] = np.nan
             else:
@@ -89,7 +96,8 @@ def scan(
     return Scan(
         rows,
         lines[:row],
-        id_spans[:row],
+        label_spans[:row],
+        tallies,
         odd_cells[:odd],
         odd_offsets[: odd + 1],
         odd_text,
@@ -126,9 +134,15 @@ def _plain_cells(
     values: np.ndarray,
     row_start: int,
 ) -> tuple[np.uint64, int]:
-    """Convert cells for as long as each is a bare number, as nearly all are, short of the last."""
+    """Convert cells for as long as each is just a number, as nearly all are, short of the last."""
     while field < len(slots) and slots[uint64(field)] >= 0:
-        value, end = read_decimal(text, at, mark)
+        if text[at] == _QUOTE:
+            value, end = read_decimal(text, at + _ONE, mark)
+            if text[end] != _QUOTE:
+                break
+            end += _ONE
+        else:
+            value, end = read_decimal(text, at, mark)
         if value != value or text[end] != separator:
             break
         if separator == _SPACE and text[end + _ONE] <= _SPACE:  # There may be no next cell.

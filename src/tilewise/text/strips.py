@@ -14,9 +14,10 @@ from tilewise.parallel import ordered_map
 from tilewise.progress import Progress
 from tilewise.text import chunks
 from tilewise.text.decimals import PADDING
+from tilewise.text.files import decode
 from tilewise.text.header import MISSING
-from tilewise.text.scan import ID, IGNORED, UNCLOSED_QUOTE, Scan, rows_in, scan
-from tilewise.text.table import Table, not_utf8
+from tilewise.text.scan import FIRST_LABEL, IGNORED, UNCLOSED_QUOTE, Scan, rows_in, scan
+from tilewise.text.table import Table
 
 LARGEST = 1e100  # Sums of squares of such values are still far from overflow.
 
@@ -29,13 +30,16 @@ class Strip:
 
     table: Table
     columns: Sequence[int]  # The fields that `values` holds
-    ids: list[str]
+    labels: list[list[str]]  # The text of each field that was asked for as a label
     lines: np.ndarray
     values: np.ndarray
+    tallies: (
+        np.ndarray
+    )  # For each other field, how many of its cells are numbers, and how many text
 
     def place(self, row: int, column: int) -> str:
         name = self.table.names[self.columns[column]]
-        where = f"row {quoted(self.ids[row])}, column {quoted(name)}"
+        where = f"row {quoted(self.labels[0][row])}, column {quoted(name)}"
         return f"{self.table.path}, line {self.lines[row]}, {where}"
 
 
@@ -45,29 +49,33 @@ class _Parsed:
 
     size: int
     scan: Scan
-    ids: list[bytes]
+    labels: list[list[str]]
     refused: int | None  # The first odd cell that is not acceptable
 
 
-def read_strips(table: Table, columns: Sequence[int], threads: int) -> Iterator[Strip]:
-    """The first field of each row as its id, and the fields `columns` as numbers."""
+def read_strips(
+    table: Table, columns: Sequence[int], threads: int, labels: Sequence[int] = (0,)
+) -> Iterator[Strip]:
+    """The fields `columns` of each row as numbers, and the fields `labels` as text."""
     slots = np.full(len(table.names), IGNORED, np.int32)
-    slots[0], slots[columns] = ID, np.arange(len(columns))
-    body = chunks.read_chunks(table.path, table.body_start, table.newline)
-    progress = Progress(f"reading {table.path}", chunks.size_in_advance(table.path), "bytes")
+    slots[columns], slots[list(labels)] = (
+        np.arange(len(columns)),
+        FIRST_LABEL - np.arange(len(labels)),
+    )
+    body = chunks.read_chunks(table.text, table.before_body.stop, table.newline)
+    progress = Progress(f"reading {table.path}", chunks.size_in_advance(table.text), "bytes")
 
-    first_line = table.header_line + 1
+    first_line = table.before_body.line + 1
     for parsed in ordered_map(partial(_parse, table, slots), body, threads):
         lines = first_line + parsed.scan.lines
-        ids = [_decode(table, *row) for row in zip(parsed.ids, lines.tolist(), strict=True)]
-        strip = Strip(table, columns, ids, lines, parsed.scan.values)
+        strip = Strip(table, columns, parsed.labels, lines, parsed.scan.values, parsed.scan.tallies)
         first_line += parsed.scan.line_count
         if parsed.refused is not None:
             raise _bad_cell(strip, parsed.scan, parsed.refused)
         if parsed.scan.ragged:
             raise _ragged_row(table, first_line, parsed.scan.ragged)
         progress.advance(parsed.size)
-        if ids:
+        if len(lines):
             yield strip
 
 
@@ -77,7 +85,7 @@ def count_rows(table: Table, threads: int) -> int:
     def in_chunk(chunk: chunks.Chunk) -> int:
         return rows_in(*_load(table, chunk), ord(table.separator), ord(table.newline))
 
-    body = chunks.read_chunks(table.path, table.body_start, table.newline)
+    body = chunks.read_chunks(table.text, table.before_body.stop, table.newline)
     return sum(ordered_map(in_chunk, body, threads))
 
 
@@ -91,9 +99,8 @@ def _load(table: Table, chunk: chunks.Chunk) -> tuple[np.ndarray, int]:
 def _parse(table: Table, slots: np.ndarray, chunk: chunks.Chunk) -> _Parsed:
     text, size = _load(table, chunk)
     found = scan(text, size, ord(table.separator), ord(table.decimal), ord(table.newline), slots)
-    view = text.data
-    ids = [bytes(view[start:stop]) for start, stop in found.id_spans.tolist()]
-    return _Parsed(size, found, ids, _convert_odd_cells(found) if len(found.odd_cells) else None)
+    labels = [_texts(text.data, spans) for spans in found.label_spans.transpose(1, 0, 2).tolist()]
+    return _Parsed(size, found, labels, _convert_odd_cells(found) if len(found.odd_cells) else None)
 
 
 def _convert_odd_cells(found: Scan) -> int | None:
@@ -120,11 +127,9 @@ def _to_mask(flags: pa.Array) -> np.ndarray:
     return arrow.to_numbers(flags.cast(pa.uint8())).view(bool)
 
 
-def _decode(table: Table, name: bytes, line: int) -> str:
-    try:
-        return name.decode().replace('""', '"').strip()
-    except UnicodeDecodeError:
-        raise not_utf8(table.path, line) from None
+def _texts(text: memoryview, spans: list[list[int]]) -> list[str]:
+    joined = decode(b"\n".join([text[start:stop] for start, stop in spans]))
+    return [cell.strip() for cell in joined.replace('""', '"').split("\n")] if spans else []
 
 
 def _bad_cell(strip: Strip, found: Scan, odd: int) -> InputError:

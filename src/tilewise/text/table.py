@@ -3,81 +3,86 @@
 import codecs
 import csv
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from tilewise.errors import InputError, quoted
 from tilewise.text.chunks import rest_of_line
-from tilewise.text.files import open_bytes
+from tilewise.text.files import decode, open_bytes
 from tilewise.text.header import NUMBER, Row, find_header, is_value
 
 _SEPARATORS = "\t;, "  # In order of preference
-_HEAD_LINES, _HEAD_BYTES, _FEWEST_LINES = 200, 1 << 18, 6
-_SAMPLED_CHARACTERS = 2000
+_HEAD_LINES, _HEAD_BYTES, _FEWEST_LINES, _MOST_LINES = 200, 1 << 18, 6, 20_000
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GCT_SIZES = re.compile(rb"#1\.3\W+\d+\W+\d+\W+\d+\W+(\d+)")
 
 
 @dataclass(frozen=True)
 class Table:
-    path: Path
+    path: Path  # The user's file, for messages
+    text: Path  # The file that is read: the same, or its copy as text
     separator: str
     decimal: str
     newline: bytes
-    names: list[str]  # One for each field of a row; the first belongs to the ids
+    names: list[str]  # One for each field of a row
     header_line: int  # Counted from 1
-    body_start: int  # In bytes, after decompression
-    titles: list[int]  # Lines of text above the header
+    titles: list[Row]  # The lines above the header
+    head: list[Row]  # The first rows below it
+    before_body: Row  # The header, or the last row that is skipped
+
+    def without_rows(self, count: int) -> Self:
+        """The table less its first rows."""
+        if not count:
+            return self
+        return replace(self, head=self.head[count:], before_body=self.head[count - 1])
 
 
-@dataclass(frozen=True)
-class _Line:
-    number: int
-    stop: int
-    text: str
-
-
-def find_table(path: Path, decimal: str = "auto") -> Table:
-    newline, lines = _read_head(path)
+def find_table(path: Path, decimal: str = "auto", text: Path | None = None) -> Table:
+    """`text` is the file's copy as text, where `convert` made one."""
+    newline, places, lines = _read_head(text or path)
     if not lines:
         raise InputError(f"{path}: the file is empty; give a table with a header row and numbers")
-    separator = max(_SEPARATORS, key=lambda separator: _fit(lines, separator))
-    rows = [Row(line.number, _cells(line.text, separator)) for line in lines]
-    header, names = find_header(path, rows)
-    if "\ufffd" in lines[header].text:
-        raise not_utf8(path, lines[header].number)
+    uncommented = [line for line in lines if not line.startswith("#")] or lines
+    present = [s for s in _SEPARATORS if any(s in line for line in uncommented)] or [","]
+    separator = max(present, key=lambda s: _fit(uncommented, s)) if present[1:] else present[0]
+    rows = [
+        Row(*place, _cells(line, separator), is_prose=separator == "," and ", " in line)
+        for place, line in zip(places, lines, strict=True)
+    ]
+    at, names = find_header(path, rows)
+    titles, header, head = rows[:at], rows[at], rows[at + 1 :]
     if decimal == "auto":
-        decimal = _decimal_mark(path, separator, rows[header + 1 :])
-    titles = [line.number for line in lines[:header]]
+        decimal = _decimal_mark(path, separator, head)
     return Table(
-        path, separator, decimal, newline, names, lines[header].number, lines[header].stop, titles
+        path, text or path, separator, decimal, newline, names, header.line, titles, head, header
     )
 
 
-def not_utf8(path: Path, line: int) -> InputError:
-    return InputError(
-        f"{path}, line {line}: the text is not UTF-8; save the file as UTF-8 CSV or TSV"
-    )
-
-
-def _read_head(path: Path) -> tuple[bytes, list[_Line]]:
-    """The line ending, and the first lines that hold any text."""
+def _read_head(path: Path) -> tuple[bytes, list[tuple[int, int]], list[str]]:
+    """The line ending; and the first lines that hold any text, each with its number and its end."""
     with open_bytes(path) as file:
         start = file.read(1 << 12 if b"\n" in file.peek(1) else 1 << 24)
-    if b"\0" in start[:4096]:
-        raise not_utf8(path, 1)
     newline = b"\r" if b"\n" not in start and b"\r" in start[:-1] else b"\n"
+    sizes = _GCT_SIZES.search(start[:4096])
 
-    lines: list[_Line] = []
-    number = stop = 0
+    places, lines = [], []
+    number = stop = size = 0
+    rows = -int(sizes[1]) if sizes else 0  # Neither comments nor annotations count.
     with open_bytes(path) as file:
-        while raw := rest_of_line(file, newline, path):
+        while number < _MOST_LINES and (raw := rest_of_line(file, newline, path)):
             number, stop = number + 1, stop + len(raw)
-            text = raw.removeprefix(codecs.BOM_UTF8).decode(errors="replace").rstrip("\r\n")
-            if text.strip(_SEPARATORS + '"'):
-                lines.append(_Line(number, stop, text.replace("\r", " ")))
-            if len(lines) >= (_FEWEST_LINES if stop > _HEAD_BYTES else _HEAD_LINES):
+            line = raw.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").replace(b"\r", b" ")
+            is_metadata = line.startswith((b"!", b'"!'))  # GEO's can be as wide as its table.
+            if line.strip(_SEPARATORS.encode() + b'"') and not is_metadata:
+                places.append((number, stop))
+                lines.append(line)
+                rows, size = rows + (not line.startswith(b"#")), size + len(line)
+            if rows >= (_FEWEST_LINES if size > _HEAD_BYTES else _HEAD_LINES):
                 break
-    return newline, lines
+    texts = decode(b"\n".join(line.replace(b"\n", b" ") for line in lines))
+    return newline, places, texts.split("\n") if lines else []
 
 
 def _cells(text: str, separator: str) -> list[str]:
@@ -87,13 +92,18 @@ def _cells(text: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _fit(lines: list[_Line], separator: str) -> tuple[int, int]:
-    """How well a separator suits the lines: first by the values it yields, then by the cells."""
-    rows = [_cells(line.text[:_SAMPLED_CHARACTERS], separator)[1:] for line in lines[-20:]]
-    # A space also follows the comma in "1, 2" and splits names, so it must split every row well.
-    if separator == " " and not all(map(is_value, rows[-1][:-1] or rows[-1])):
-        return 0, 0
-    return sum(is_value(cell) for row in rows for cell in row), sum(map(len, rows))
+def _fit(lines: list[str], separator: str) -> tuple[bool, int, int, int]:
+    """How well a separator suits the lines: whether it yields numbers, in how many rows it yields
+    the same number of cells, and how many values and cells it yields."""
+    rows = [_cells(line, separator)[1:] for line in lines[-20:]]
+    sampled = [cell for row in rows for cell in row[:300]]
+    values = sum(map(is_value, sampled))
+    lengths = Counter(len(row) for row in rows[1:] or rows if row)
+    regular = max(lengths.values(), default=0)
+    # Spaces also pad other separators and split names, so they must leave no cell like "1,".
+    if separator == " " and any(cell[-1:] in (",", ";") for cell in sampled[-300:]):
+        return False, 0, 0, 0
+    return values > 0, regular, values, len(sampled)
 
 
 def _decimal_mark(path: Path, separator: str, body: list[Row]) -> str:

@@ -1,0 +1,189 @@
+"""The rows and columns of an expression file that are about the data, and are not data."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import takewhile
+
+from tilewise.correlate.settings import SplitSettings
+from tilewise.errors import InputError, nearest, quoted, some
+from tilewise.text.header import NUMBER, Row, is_value
+from tilewise.text.table import Table
+
+# Known names, in lower case and without punctuation, of what would otherwise pass for numbers
+_OTHER_IDS = {
+    *("id", "idref", "geneid", "gene", "name", "symbol", "genename", "genesymbol", "hugosymbol"),
+    *("entrez", "entrezid", "entrezgene", "entrezgeneid", "ncbigeneid", "locusid", "probeid"),
+    *("probesetid", "transcriptid", "description", "gid", "uid"),
+}
+_CHROMOSOMES = {"chr", "chrom", "chromosome", "seqname", "seqnames"}
+_PROPERTIES = {
+    *("length", "genelength", "effectivelength", "width", "strand", "gccontent"),
+    *("gweight", "gorder", "genomiccoordinate", "startposition", "endposition"),
+    *_CHROMOSOMES,
+}
+_POSITIONS = {"start", "end", "stop", "pos", "position"}  # Alone, these might be samples.
+_ROWS = re.compile(
+    r"__\w+|EWEIGHT|EORDER|AID"  # HTSeq; Cluster
+    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"  # Older HTSeq
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)"  # STAR
+)
+
+KNOWN, TEXT, DECLARED = "a known annotation", "text", "declared as an annotation"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """By field number, but for `leading_rows`."""
+
+    values: list[int]
+    ids: list[int]  # The fields that may hold the ids, the likeliest first
+    set_aside: dict[int, str]  # Every field that is not in `values`, and why
+    leading_rows: list[tuple[Row, str]]  # Between the header and the data, and why
+
+
+def is_annotation_row(name: str) -> bool:
+    return bool(_ROWS.fullmatch(name))
+
+
+def assign_roles(table: Table, settings: SplitSettings) -> Roles:
+    """From the names and the first rows. The whole file must bear out what is taken as text."""
+    columns, rows = _declared(table)
+    aside = _known_columns(table.names) | dict.fromkeys(range(1, columns + 1), DECLARED)
+    leading = [(row, DECLARED) for row in table.head[:rows]]
+    leading += _leading_rows(table.head[rows:], aside, settings)
+    body = [row.cells for row in table.head[len(leading) :] if len(row.cells) >= len(table.names)]
+    aside = {
+        i: TEXT for i in range(len(table.names)) if _is_text([cells[i] for cells in body])
+    } | aside
+    ignored = _ignored(table, settings.ignore_columns)
+    aside |= dict.fromkeys(ignored, "in ignore_columns")
+    named = [_named_column(table, settings.id_column)] if settings.id_column else []
+    aside = {0: "before the values"} | dict.fromkeys(named, "the ids") | aside
+
+    values = [i for i in range(len(table.names)) if i not in aside]
+    if settings.samples_in == "columns":
+        aside |= _unchosen(table, values, [row for row, _ in leading], settings.repeated_samples)
+    values = [i for i in values if i not in aside]
+    if not values:
+        raise InputError(
+            f"{table.path}, line {table.header_line}: no column of numbers is left; check "
+            "ignore_columns, and that the numbers have no units or thousands separators"
+        )
+    before = [
+        i
+        for i in range(values[0])
+        if i not in ignored and _plain(table.names[i]) not in _PROPERTIES | _POSITIONS
+    ]
+    likely = [i for i in before[1:] if len({cells[i] for cells in body}) == len(body)]
+    return Roles(values, named or (before[:1] + likely) or [0], aside, leading)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _declared(table: Table) -> tuple[int, int]:
+    """GCT 1.3 states how many columns and rows are annotations."""
+    titles = [row.cells[: row.filled] for row in table.titles]
+    if (
+        len(titles) == 2
+        and titles[0] == ["#1.3"]
+        and len(titles[1]) == 4
+        and all(map(str.isdecimal, titles[1]))
+    ):
+        return min(int(titles[1][2]), len(table.names) - 1), int(titles[1][3])
+    return 0, 0
+
+
+def _known_columns(names: list[str]) -> dict[int, str]:
+    plain = list(map(_plain, names))
+    known = _OTHER_IDS | _PROPERTIES
+    if _CHROMOSOMES.intersection(plain) or " start end " in " ".join(["", *plain, ""]):
+        known |= _POSITIONS
+    return {i: KNOWN for i, name in enumerate(names) if plain[i] in known or _ROWS.fullmatch(name)}
+
+
+def _leading_rows(
+    rows: list[Row], aside: dict[int, str], settings: SplitSettings
+) -> list[tuple[Row, str]]:
+    def reason(row: Row) -> str | None:
+        cells = [cell for i, cell in enumerate(row.cells) if i and i not in aside]
+        is_transposed = (
+            settings.samples_in == "rows" and _plain(row.cells[0]) in _PROPERTIES | _POSITIONS
+        )
+        if is_transposed or is_annotation_row(row.cells[0]):
+            return KNOWN
+        words = sum(not is_value(cell) for cell in cells)
+        return TEXT if 2 * words > len(cells) and not any(map(_is_numeric, cells)) else None
+
+    found = takewhile(lambda pair: pair[1], ((row, reason(row)) for row in rows))
+    return [(row, why) for row, why in found if why]
+
+
+def _is_numeric(cell: str) -> bool:
+    """Loosely, so that a number in a wrong form is refused and not set aside."""
+    return bool(NUMBER.fullmatch(re.sub(r"[.,' %]", "", cell)))
+
+
+def _is_text(cells: list[str]) -> bool:
+    if (
+        all(map(is_value, cells[:: max(len(cells) // 3, 1)]))
+        and any(cells[:1])
+        and _is_numeric(cells[0])
+    ):
+        return False  # Spares a wide file the full count
+    numbers = sum(map(_is_numeric, cells))
+    return sum(not is_value(cell) and not _is_numeric(cell) for cell in cells) > numbers
+
+
+def _ignored(table: Table, patterns: list[str]) -> set[int]:
+    ignored: set[int] = set()
+    for pattern in patterns:
+        matches = {
+            i for i, name in enumerate(table.names) if name == pattern or fnmatchcase(name, pattern)
+        }
+        if not matches:
+            raise _no_column(table, "ignore_columns", pattern)
+        ignored |= matches
+    return ignored
+
+
+def _named_column(table: Table, name: str) -> int:
+    if name not in table.names:
+        raise _no_column(table, "id_column", name)
+    return table.names.index(name)
+
+
+def _no_column(table: Table, setting: str, name: str) -> InputError:
+    match = nearest(name, table.names[:5000])
+    examples = some([quoted(name) for name in ([match] if match else table.names)])
+    return InputError(
+        f"{table.path}, line {table.header_line}: no column matches {quoted(name)}; "
+        f"correct {setting}, using a name such as {examples}"
+    )
+
+
+def _unchosen(
+    table: Table, values: list[int], subheadings: list[Row], choice: int | str | None
+) -> dict[int, str]:
+    """Where a sample has several columns, those that `repeated_samples` does not choose."""
+    by_name: dict[str, list[int]] = {}
+    for i in values:
+        by_name.setdefault(table.names[i], []).append(i)
+    unchosen: dict[int, str] = {}
+    for name, fields in by_name.items():
+        if len(fields) == 1 or not name:
+            continue
+        labels = {row.cells[i]: i for row in subheadings[:1] for i in fields if i < len(row.cells)}
+        options: dict[int | str | None, int] = dict(enumerate(fields, start=1))
+        options.update(labels.items() if len(labels) == len(fields) else ())
+        if choice not in options:
+            choices = some([quoted(o) if isinstance(o, str) else str(o) for o in options])
+            raise InputError(
+                f"{table.path}, line {table.header_line}, column {fields[1] + 1}: the sample name "
+                f"{quoted(name)} is repeated; rename it, or choose which of its columns to use by "
+                f"setting repeated_samples to one of {choices}"
+            )
+        unchosen |= {i: "not chosen by repeated_samples" for i in fields if i != options[choice]}
+    return unchosen

@@ -1,0 +1,35 @@
+"""The account of how an input was read, for the terminal and for a file beside the results."""
+
+from collections import defaultdict
+
+from tilewise.correlate.expression import Expression
+from tilewise.errors import counted, quoted, some
+
+_SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", " ": "spaces"}
+
+
+def describe(source: Expression, limit: int) -> list[str]:
+    """Lines of text, which name up to `limit` rows or columns of each kind."""
+    table, samples, features = source.table, source.samples, source.features
+    form = (
+        f"separated by {_SEPARATORS[table.separator]}, with {table.decimal!r} as the decimal mark"
+    )
+    lines = [
+        f"{source.path}: {counted(len(samples), 'sample')} x {counted(len(features), 'feature')}, "
+        f"with {counted(source.missing, 'missing value')}",
+        f"samples in {source.settings.samples_in}, "
+        f"from {quoted(samples[0], 200)} to {quoted(samples[-1], 200)}",
+        f"header on line {table.header_line}; ids in column {source.id_column + 1}, "
+        f"{quoted(table.names[source.id_column])}"
+        + (f"; {form}" if table.text == table.path else ""),
+    ]
+    aside = defaultdict(list)
+    for i, why in sorted(source.roles.set_aside.items()):
+        if i != source.id_column:
+            aside["column", why].append(f"{quoted(table.names[i], 200)} (column {i + 1})")
+    for line, name, why in source.rows_aside:
+        aside["row", why].append(f"{quoted(name, 200)} (line {line})")
+    return lines + [
+        f"set aside {counted(len(names), noun)}, {why}: {some(names, limit=limit)}"
+        for (noun, why), names in aside.items()
+    ]
