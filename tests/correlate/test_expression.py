@@ -177,6 +177,48 @@ def test_a_title_with_commas_over_numbered_samples(read):
         read("g0,1,2,3\n" + rows)
 
 
+@pytest.mark.parametrize(
+    ("text", "samples"),
+    [
+        ("|A|B\nGene 0|0.5|1.5\nGene 1|7.5|8.5\n", ["A", "B"]),
+        ("Gene Symbol|Description|A 1|B\ng0|protein 0|1|2\ng1|protein 1|3|4\n", ["A 1", "B"]),
+        ("Hybridization REF|A|B\ngene_id|raw|norm\ng1|1|2\ng2|3|4\n", ["A", "B"]),
+        ("#liver,mouse,counts\nEnsembl,101,102\ng1,1,2\ng2,3,4\n", ["101", "102"]),
+        ("Project name,Liver,\ngene,A,B\ng1,1,2\ng2,3,4\n", ["A", "B"]),
+        ("Exported,2024,\nEnsembl,A,B\ng1,1,2\ng2,3,4\n", ["A", "B"]),
+        ('"gene" "A" "B"\n"1" "x" 1.5 4\n"2" "y" 2 5\n', ["A", "B"]),
+        ("gene|exon_length|hgnc_id|A|B\ng1|100|7|1|2\nAID|200|8|3|4\nTotal|300||4|6\n", ["A", "B"]),
+    ],
+)
+def test_awkward_headers(read, text, samples):
+    source, values = read(text.replace("|", "\t"))
+    assert (source.samples, values.shape) == (samples, (2, 2))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("E1|TSPAN6|5|7\nE2|TNMD|1|2\nE3|DPM1|0|4\n", "line 1: found numbers where the header"),
+        ("TSPAN|1|2|3\nB|1|2|5\nC|0|4|2\n", "line 1: found numbers where the header"),
+        ("C,B,gene\n3.5,2,g1\n6,5,g2\n", "'C', may hold measurements; name the column of ids"),
+        ("A,B,C\n0,2,1\n0,5,7\n", "'A', may hold measurements"),
+        ("gene|A|B\ng1|\u22121.5|2\ng2|\u22123.5|4\n", "line 2, row 'g1', column 'A'"),
+        ("gene|A|B\ng0|#DIV/0!|#DIV/0!\ng1|1|2\n", "line 2, row 'g0', column 'A'"),
+        ("gene|A|B\ng1|n.d.|1\ng2|5.5|3\ng3|ND|5\n", "line 2, column 'A': 'n.d.' is not"),
+        (FORMS["GCT 1.2"].replace("3\t3", "5\t3", 1), "has 3 rows, but its second line says 5"),
+        (FORMS["GEO"].removesuffix("!series_matrix_table_end\n"), "table_end is missing"),
+    ],
+)
+def test_what_might_lose_a_sample_or_a_feature_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text.replace("|", "\t"))
+
+
+def test_the_ids_may_be_in_a_later_column(read):
+    source, _ = read("C,B,gene\n3.5,2,g1\n6,5,g2\n", id_column="gene")
+    assert (source.samples, source.features) == (["C", "B"], ["g1", "g2"])
+
+
 def test_an_empty_geo_table_is_refused_with_the_reason(read):
     with pytest.raises(InputError, match=r"no rows of numbers.*supplementary files"):
         read('!Series_title\t"x"\n"ID_REF"\t"GSM1"\t"GSM2"\n!series_matrix_table_end\n')
@@ -192,7 +234,10 @@ def random_file(rng):
     mark, missing = pick(".", "." if separator == "," else ","), pick("NA", "nan", "#N/A", "NULL")
     quote, end = pick("", '"'), pick("", "" if separator == " " else separator)
     samples = [f"{pick('s', 'é', 'TCGA-0', 'µ_')}{i}" for i in range(values.shape[1])]
-    features = [f"{pick('g', '0', 'ü', '1e')}{i}" for i in range(len(values))]
+    features = [
+        f"{pick('g', '0', 'ü', '1e', 'g' if separator == ' ' else 'Gene ')}{i}"
+        for i in range(len(values))
+    ]
     rows = [[*pick(["gene"], ["id"], ["id"] if end else []), *samples]]
     for name, row in zip(features, values.tolist(), strict=True):
         rows.append([name, *(missing if np.isnan(v) else repr(v).replace(".", mark) for v in row)])

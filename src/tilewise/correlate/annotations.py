@@ -24,10 +24,16 @@ _PROPERTIES = {
 }
 _POSITIONS = {"start", "end", "stop", "pos", "position"}  # Alone, these might be samples.
 _ROWS = re.compile(
-    r"__\w+|EWEIGHT|EORDER|AID"  # HTSeq; Cluster
+    r"__\w+|EWEIGHT|EORDER|Total|TOTAL"  # HTSeq; Cluster; spreadsheets
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"  # Older HTSeq
     r"|N_(unmapped|multimapping|noFeature|ambiguous)"  # STAR
 )
+
+_KNOWN_FORMS = re.compile(
+    r"\D*[_ .](id|length|gc.content|\(bp\))|chromosome.name|(chrom|tx|cds)(start|end)",
+    re.IGNORECASE,
+)
+_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 KNOWN, TEXT, DECLARED = "a known annotation", "text", "declared as an annotation"
 
@@ -59,7 +65,9 @@ def assign_roles(table: Table, settings: SplitSettings) -> Roles:
     ignored = _ignored(table, settings.ignore_columns)
     aside |= dict.fromkeys(ignored, "in ignore_columns")
     named = [_named_column(table, settings.id_column)] if settings.id_column else []
-    aside = {0: "before the values"} | dict.fromkeys(named, "the ids") | aside
+    aside = dict.fromkeys(named, "the ids") | aside
+    if 0 not in aside and not _first_holds_values(table, body, named):
+        aside[0] = "before the values"
 
     values = [i for i in range(len(table.names)) if i not in aside]
     if settings.samples_in == "columns":
@@ -77,6 +85,30 @@ def assign_roles(table: Table, settings: SplitSettings) -> Roles:
     ]
     likely = [i for i in before[1:] if len({cells[i] for cells in body}) == len(body)]
     return Roles(values, named or (before[:1] + likely) or [0], aside, leading)
+
+
+def _first_holds_values(table: Table, body: list[list[str]], named: list[int]) -> bool:
+    """Numbers in the first column are ids, unless there are signs that they are a sample's."""
+    name = table.names[0]
+    if not name or Row(0, 0, [name]).has_id_heading or not all(is_value(c[0]) for c in body):
+        return False
+    if named:
+        return True
+    first = [cells[0] for cells in body]
+    has_fraction = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in first)
+    if has_fraction or len(set(first)) < len(first) or _plain(table.names[-1]) in _OTHER_IDS:
+        raise InputError(
+            f"{table.path}, line {table.header_line}: the first column, {quoted(name)}, may hold "
+            "measurements; name the column of ids as id_column, or add one in front"
+        )
+    return False
+
+
+def declared_rows(table: Table) -> int | None:
+    """GCT states how many rows of data it has."""
+    titles = [row.cells[0] for row in table.titles]
+    is_gct = len(titles) == 2 and titles[0] in ("#1.2", "#1.3") and titles[1].isdecimal()
+    return int(titles[1]) if is_gct else None
 
 
 def _plain(name: str) -> str:
@@ -101,7 +133,11 @@ def _known_columns(names: list[str]) -> dict[int, str]:
     known = _OTHER_IDS | _PROPERTIES
     if _CHROMOSOMES.intersection(plain) or " start end " in " ".join(["", *plain, ""]):
         known |= _POSITIONS
-    return {i: KNOWN for i, name in enumerate(names) if plain[i] in known or _ROWS.fullmatch(name)}
+    return {
+        i: KNOWN
+        for i, name in enumerate(names)
+        if plain[i] in known or _KNOWN_FORMS.fullmatch(name) or _ROWS.fullmatch(name)
+    }
 
 
 def _leading_rows(
@@ -123,7 +159,9 @@ def _leading_rows(
 
 def _is_numeric(cell: str) -> bool:
     """Loosely, so that a number in a wrong form is refused and not set aside."""
-    return bool(NUMBER.fullmatch(re.sub(r"[.,' %]", "", cell)))
+    return bool(
+        _FORMULA_ERROR.fullmatch(cell) or NUMBER.fullmatch(re.sub("[.,' %\u2212]", "", cell))
+    )
 
 
 def _is_text(cells: list[str]) -> bool:

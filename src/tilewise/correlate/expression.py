@@ -7,7 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from tilewise.correlate import ids
-from tilewise.correlate.annotations import KNOWN, TEXT, assign_roles, is_annotation_row
+from tilewise.correlate.annotations import (
+    KNOWN,
+    TEXT,
+    assign_roles,
+    declared_rows,
+    is_annotation_row,
+)
 from tilewise.correlate.settings import SplitSettings
 from tilewise.correlate.transforms import check_domain
 from tilewise.errors import InputError, quoted
@@ -58,11 +64,12 @@ class Expression:
             if len(strip.values):
                 yield check_domain(strip, self.settings.transform).values
         self._check_rows_exist()
-        self._check_text_columns(*tallies)
+        self._check_complete()
 
         unique = (i for i, column in enumerate(labels) if len(set(column)) == len(column))
         chosen = next(unique, 0)
         self.id_column = self.roles.ids[chosen]
+        self._check_text_columns(*tallies)
         self.row_ids += labels[chosen]
         if self.settings.samples_in == "rows":
             ids.check_samples(self.samples, self.place_of_sample)
@@ -90,14 +97,27 @@ class Expression:
             + remedy
         )
 
+    def _check_complete(self) -> None:
+        """GCT and GEO files say where they end. A compressed one that is cut fails earlier."""
+        place = f"{self.path}, line {self.row_lines[-1]}"
+        rows = len(self.row_lines) + sum(
+            line > self.table.before_body.line for line, *_ in self.rows_aside
+        )
+        if (declared := declared_rows(self.table)) not in (None, rows):
+            raise InputError(
+                f"{place}: the file has {rows:,} rows, but its second line says {declared:,}; "
+                "copy it again or, if you edited it, correct that line"
+            )
+        with self.table.text.open("rb") as file:
+            is_geo = file.read(7) == b"!Series"
+            file.seek(max(self.table.text.stat().st_size - (1 << 16), 0))
+            if is_geo and b"!series_matrix_table_end" not in file.read():
+                raise InputError(f"{place}: !series_matrix_table_end is missing; download it again")
+
     def _check_text_columns(self, numbers: np.ndarray, words: np.ndarray) -> None:
         for i, why in self.roles.set_aside.items():
             share = numbers[i] / max(numbers[i] + words[i], 1)
-            if (
-                why == TEXT
-                and i
-                and share > (0.5 if i in self.roles.ids else _MOST_NUMBERS_IN_TEXT)
-            ):
+            if why == TEXT and i not in (0, self.id_column) and share > _MOST_NUMBERS_IN_TEXT:
                 row = next(
                     row for row in self.table.head if not all(map(is_value, row.cells[i : i + 1]))
                 )

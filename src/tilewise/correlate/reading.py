@@ -27,6 +27,8 @@ def describe(source: Expression, limit: int) -> list[str]:
     for i, why in sorted(source.roles.set_aside.items()):
         if i != source.id_column:
             aside["column", why].append(f"{quoted(table.names[i], 200)} (column {i + 1})")
+    for title in table.titles:
+        aside["line", "above the header"].append(f"{quoted(title.cells[0])} (line {title.line})")
     for line, name, why in source.rows_aside:
         aside["row", why].append(f"{quoted(name, 200)} (line {line})")
     return lines + [

@@ -28,8 +28,9 @@ NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 # What people call the column of ids. An id itself, such as "gene1", does not match.
 _ID_HEADING = re.compile(
-    r"#? ?((\D*[ _.-])?(id|name|symbol|ref)s?"
-    r"|(gene|probe|probeset|feature|orf|yorf|gid|mirna|transcript|protein|sample|patient|subject)(s|id|name)?)",
+    r"#? ?((\D*[ _.-])?(id|name|symbol|ref|description|accession)s?|(?-i:\D*[a-z]ID)|gid|y?orf"
+    r"|(gene|probe|probeset|feature|transcript|protein|mirna|ensembl|entrez|sample|patient|subject)"
+    r"(s|id|name|[ _.]\D+)?)",
     re.IGNORECASE,
 )
 
@@ -91,7 +92,7 @@ def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
         del spanning[0]
     header = _choose(path, spanning or wide)
     above = [row for row in wide if row.line < header.line and not row.is_comment]
-    if header.is_values and not _numbers_are_names(header, length):
+    if _is_like_data(header, body[-1]) and not _numbers_are_names(header, length):
         if not above:
             raise InputError(
                 f"{path}, line {header.line}: found numbers where the header should be; put a "
@@ -100,7 +101,7 @@ def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
         header = above[-1]  # It does not fit the rows, which the scanner will say.
     elif above and header.has_number and not header.is_values and not header.has_id_heading:
         header = above[-1]
-    return rows.index(header), _names(path, header, length, width)
+    return rows.index(header), _names(path, header, body[-1], length, width)
 
 
 def _is_title(row: Row) -> bool:
@@ -111,10 +112,12 @@ def _is_title(row: Row) -> bool:
 
 def _choose(path: Path, spanning: list[Row]) -> Row:
     for row, following in pairwise(spanning):
+        if following.has_id_heading and (
+            not row.has_id_heading or (row.filled < following.filled and not following.has_number)
+        ):
+            continue
         if row.is_values or (row.has_id_heading and (following.has_number or not row.is_comment)):
             return row
-        if following.has_id_heading and not row.has_id_heading:
-            continue
         if following.has_number or following.is_values or following is spanning[-1]:
             is_prose = row.cells[0].startswith(("# ", "!")) and not row.has_id_heading
             return following if is_prose else row
@@ -128,17 +131,27 @@ def _choose(path: Path, spanning: list[Row]) -> Row:
     return spanning[-1]
 
 
+def _is_like_data(row: Row, data: Row) -> bool:
+    """Whether it has a value wherever a row of data has a number."""
+    above = [a for a, b in zip(row.cells[1:], data.cells[1:], strict=False) if NUMBER.fullmatch(b)]
+    return row.is_values or (row.has_number and row is not data and all(map(is_value, above)))
+
+
 def _numbers_are_names(row: Row, length: int) -> bool:
-    names = row.cells[1 : row.filled]
-    in_sequence = len(names) > 2 and names == [str(i + 1) for i in range(len(names))]
-    in_sequence &= not any(map(str.isdigit, row.cells[0]))
-    return row.has_id_heading or not row.cells[0] or in_sequence or len(row.cells) == length - 1
+    is_headed = not row.cells[0] or any(map(_ID_HEADING.fullmatch, row.cells[:2]))
+    return is_headed or len(row.cells) == length - 1
 
 
-def _names(path: Path, header: Row, length: int, width: int) -> list[str]:
+def _names(path: Path, header: Row, data: Row, length: int, width: int) -> list[str]:
     """Rows have `length` fields, of which `width` are ever filled."""
     names = header.cells[: max(header.filled, width)]
-    if len(header.cells) != length - 1 or header.has_id_heading or not names[0]:
+    # An id heading belongs over the first field, unless R has put row names before the text it heads.
+    has_row_names = not all(map(is_value, data.cells[1:2]))
+    if (
+        len(header.cells) != length - 1
+        or (header.has_id_heading and not has_row_names)
+        or not names[0]
+    ):
         return names
     if width > header.filled:  # R's write.table gives the ids no heading.
         return ["", *header.cells[: header.filled]]

@@ -44,9 +44,7 @@ def find_table(path: Path, decimal: str = "auto", text: Path | None = None) -> T
     newline, places, lines = _read_head(text or path)
     if not lines:
         raise InputError(f"{path}: the file is empty; give a table with a header row and numbers")
-    uncommented = [line for line in lines if not line.startswith("#")] or lines
-    present = [s for s in _SEPARATORS if any(s in line for line in uncommented)] or [","]
-    separator = max(present, key=lambda s: _fit(uncommented, s)) if present[1:] else present[0]
+    separator = _separator([line for line in lines if not line.startswith("#")] or lines)
     rows = [
         Row(*place, _cells(line, separator), is_prose=separator == "," and ", " in line)
         for place, line in zip(places, lines, strict=True)
@@ -90,6 +88,17 @@ def _cells(text: str, separator: str) -> list[str]:
     text = text.strip().replace("\t", " ") if separator == " " else text
     cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
+
+
+def _separator(lines: list[str]) -> str:
+    present = [s for s in _SEPARATORS if any(s in line for line in lines)] or [","]
+    if len(present) == 1:
+        return present[0]
+    fits = {separator: _fit(lines, separator) for separator in present}
+    has_numbers, regular, *_ = fits.get("\t", (False, 0))
+    if has_numbers and 2 * regular >= min(len(lines), 20) - 1:
+        return "\t"  # Names hold the other separators, but no tabs.
+    return max(fits, key=fits.__getitem__)
 
 
 def _fit(lines: list[str], separator: str) -> tuple[bool, int, int, int]:
