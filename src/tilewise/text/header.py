@@ -145,7 +145,7 @@ def _numbers_are_names(row: Row, length: int) -> bool:
 def _names(path: Path, header: Row, data: Row, length: int, width: int) -> list[str]:
     """Rows have `length` fields, of which `width` are ever filled."""
     names = header.cells[: max(header.filled, width)]
-    # An id heading belongs over the first field, unless R has put row names before the text it heads.
+    # An id heading belongs over the first field, unless R has put row names before its text.
     has_row_names = not all(map(is_value, data.cells[1:2]))
     if (
         len(header.cells) != length - 1
