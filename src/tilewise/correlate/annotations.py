@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import takewhile
 
 from tilewise.correlate.settings import SplitSettings
 from tilewise.errors import InputError, nearest, quoted, some
-from tilewise.text.header import NUMBER, Row, is_value
+from tilewise.text.header import NUMBER, Row, is_id_heading, is_value
 from tilewise.text.table import Table
 
 # Known names, in lower case and without punctuation, of what would otherwise pass for numbers
@@ -90,7 +89,7 @@ def assign_roles(table: Table, settings: SplitSettings) -> Roles:
 def _first_holds_values(table: Table, body: list[list[str]], named: list[int]) -> bool:
     """Numbers in the first column are ids, unless there are signs that they are a sample's."""
     name = table.names[0]
-    if not name or Row(0, 0, [name]).has_id_heading or not all(is_value(c[0]) for c in body):
+    if not name or is_id_heading(name) or not all(is_value(c[0]) for c in body):
         return False
     if named:
         return True
@@ -136,25 +135,26 @@ def _known_columns(names: list[str]) -> dict[int, str]:
     return {
         i: KNOWN
         for i, name in enumerate(names)
-        if plain[i] in known or _KNOWN_FORMS.fullmatch(name) or _ROWS.fullmatch(name)
+        if plain[i] in known or _KNOWN_FORMS.fullmatch(name) or is_annotation_row(name)
     }
 
 
 def _leading_rows(
     rows: list[Row], aside: dict[int, str], settings: SplitSettings
 ) -> list[tuple[Row, str]]:
-    def reason(row: Row) -> str | None:
+    leading = []
+    for row in rows:
+        name = row.cells[0]
         cells = [cell for i, cell in enumerate(row.cells) if i and i not in aside]
-        is_transposed = (
-            settings.samples_in == "rows" and _plain(row.cells[0]) in _PROPERTIES | _POSITIONS
-        )
-        if is_transposed or is_annotation_row(row.cells[0]):
-            return KNOWN
         words = sum(not is_value(cell) for cell in cells)
-        return TEXT if 2 * words > len(cells) and not any(map(_is_numeric, cells)) else None
-
-    found = takewhile(lambda pair: pair[1], ((row, reason(row)) for row in rows))
-    return [(row, why) for row, why in found if why]
+        is_transposed = settings.samples_in == "rows" and _plain(name) in _PROPERTIES | _POSITIONS
+        if is_transposed or is_annotation_row(name):
+            leading.append((row, KNOWN))
+        elif 2 * words > len(cells) and not any(map(_is_numeric, cells)):
+            leading.append((row, TEXT))
+        else:
+            break
+    return leading
 
 
 def _is_numeric(cell: str) -> bool:

@@ -57,11 +57,15 @@ class Row:
 
     @property
     def has_id_heading(self) -> bool:
-        return bool(_ID_HEADING.fullmatch(self.cells[0]))
+        return is_id_heading(self.cells[0])
 
     @property
     def is_comment(self) -> bool:
         return self.cells[0].startswith(("#", "!"))
+
+
+def is_id_heading(cell: str) -> bool:
+    return bool(_ID_HEADING.fullmatch(cell))
 
 
 def is_value(cell: str) -> bool:
@@ -138,7 +142,7 @@ def _is_like_data(row: Row, data: Row) -> bool:
 
 
 def _numbers_are_names(row: Row, length: int) -> bool:
-    is_headed = not row.cells[0] or any(map(_ID_HEADING.fullmatch, row.cells[:2]))
+    is_headed = not row.cells[0] or any(map(is_id_heading, row.cells[:2]))
     return is_headed or len(row.cells) == length - 1
 
 
