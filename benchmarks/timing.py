@@ -41,8 +41,7 @@ def run_tilewise(config: dict[str, object], folder: Path, *targets: str) -> Timi
     for name in "results", "logs", ".snakemake":
         shutil.rmtree(folder / name, ignore_errors=True)
     (folder / "config.yaml").write_text(json.dumps(config, default=str))
-    tilewise = Path(sys.executable).with_name("tilewise")
-    return measure([tilewise, *targets, "--cores", str(CORES)], folder)
+    return measure([sys.executable, "-m", "tilewise", *targets, "--cores", str(CORES)], folder)
 
 
 def best(timings: list[Timing]) -> float:

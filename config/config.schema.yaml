@@ -56,10 +56,43 @@ properties:
           minimum: 1
           default: null
         min_overlap:
-          description: A pair with fewer values in common is NA. It is never taken as more than the length of the vectors.
-          type: integer
+          description: A pair with fewer values in common is NA. By default 3, and 10 for a network. It is never taken as more than the length of the vectors.
+          type: [integer, "null"]
           minimum: 1
-          default: 3
+          default: null
+        annotations:
+          description: A table about the samples, for the report. Its first column holds the sample ids.
+          type: [string, "null"]
+          format: file
+          default: null
+        resamples:
+          description: The number of resamples in consensus clustering.
+          type: integer
+          minimum: 10
+          maximum: 10000
+          default: 100
+        seed:
+          description: The seed of those resamples.
+          type: integer
+          minimum: 0
+          default: 1
+        network:
+          description: Write the strongest edges in place of the matrix and tree. Give `top_k`, `min_abs` or both.
+          type: [object, "null"]
+          additionalProperties: false
+          default: null
+          properties:
+            top_k:
+              description: The number of edges to keep for each source, by absolute value.
+              type: [integer, "null"]
+              minimum: 1
+              default: null
+            min_abs:
+              description: The least absolute value of an edge.
+              type: [number, "null"]
+              exclusiveMinimum: 0
+              maximum: 1
+              default: null
         ignore_columns:
           description: Columns of the file to skip, by name or by a pattern with `*` and `?`.
           type: array

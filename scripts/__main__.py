@@ -13,15 +13,5 @@ sys.path.insert(0, str(root / "src"))  # In a clone
 if root.name == "workflow":  # In a wheel; last, so that a conda environment's libraries come first
     sys.path.append(str(root.parents[1]))
 
-
-class WithoutExtras:
-    """numba, fastcluster and pyarrow import these if they can, in 0.2 s, for parts no job uses."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in ("pandas", "scipy"):
-            raise ModuleNotFoundError(f"jobs do without {name}; see {__file__}", name=name)
-
-
-sys.meta_path.insert(0, WithoutExtras())
 gc.set_threshold(200_000)  # Importing the libraries makes many objects, and no garbage.
 runpy.run_module(sys.argv.pop(1), run_name="__main__")

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.correlate.tree import build_tree
 from tilewise.job import run
 

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.correlate.tile import compute_tile
 from tilewise.job import run
 

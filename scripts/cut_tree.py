@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.correlate.clusters import cut_tree
 from tilewise.job import run
 

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.correlate.heatmap import draw_heatmap
 from tilewise.job import run
 

@@ -1,6 +1,8 @@
 import signal
 import sys
 
+import lean  # noqa: F401
+
 from tilewise.align.match import match_part
 from tilewise.job import run
 

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.align.merge import merge_parts
 from tilewise.job import run
 

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.correlate.matrix import merge_tiles
 from tilewise.job import run
 

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.align.partition import partition_pair
 from tilewise.job import run
 

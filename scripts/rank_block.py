@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.correlate.ranks import rank_block
 from tilewise.job import run
 

@@ -1,3 +1,5 @@
+import lean  # noqa: F401
+
 from tilewise.align.summary import summarise_batch
 from tilewise.job import run
 

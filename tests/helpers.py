@@ -17,7 +17,7 @@ from tilewise.correlate.layout import Layout
 from tilewise.correlate.matrix import merge_tiles
 from tilewise.correlate.methods import METHODS
 from tilewise.correlate.ranks import rank_block
-from tilewise.correlate.settings import SplitSettings
+from tilewise.correlate.settings import SplitSettings, min_overlap
 from tilewise.correlate.split import split_matrix
 from tilewise.correlate.tile import compute_tile
 from tilewise.correlate.tree import build_tree
@@ -69,7 +69,7 @@ class Pipeline:
                 blocks = [folder / block.name for block in blocks]
             for i, j in self.layout.tiles:
                 tile = folder / f"{i}-{j}.parquet"
-                compute_tile(blocks[i], blocks[j], method, self.job["min_overlap"], tile, threads=2)
+                compute_tile(blocks[i], blocks[j], method, min_overlap(self.job), tile, threads=2)
             merge_tiles(self.blocks, folder, folder / "matrix.parquet")
         return folder / "matrix.parquet"
 

@@ -26,7 +26,7 @@ def test_defaults_and_loose_yaml(check):
     )
     job = config["correlate"]["2024"]
     assert (job["methods"], job["blocks"], job["clusters"]) == (["kendall"], 3, [])
-    assert (job["linkages"], job["min_overlap"], job["top_variable"]) == (["ward.D2"], 3, None)
+    assert (job["linkages"], job["resamples"], job["top_variable"]) == (["ward.D2"], 100, None)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from tilewise.correlate.layout import Layout
 from tilewise.correlate.methods import LINKAGES, METHODS
-from tilewise.correlate.settings import SplitSettings
+from tilewise.correlate.settings import SplitSettings, min_overlap
 
 CORRELATE = JOBS.get("correlate", {})
 CORRELATE_CACHE = Path("results/cache/correlate/{name}")
@@ -57,7 +57,7 @@ def blocks_origin(wildcards):
 
 def matrix_origin(wildcards):
     """Every later rule has this param, so it reruns even if the steps between failed or are gone."""
-    return f"{blocks_origin(wildcards)} {correlate_job(wildcards)['min_overlap']}"
+    return f"{blocks_origin(wildcards)} {min_overlap(correlate_job(wildcards))}"
 
 
 def blocks_folder(wildcards):

@@ -67,7 +67,7 @@ rule compute_tile:
     params:
         launch=launcher,
         origin=matrix_origin,
-        min_overlap=setting("min_overlap"),
+        min_overlap=lambda wildcards: min_overlap(correlate_job(wildcards)),
     message:
         "{wildcards.name}: {wildcards.method}, tile {wildcards.left}-{wildcards.right}"
     shell:

@@ -19,6 +19,7 @@ _TYPES = {
     "object": "a set of `key: value` lines, indented",
     "array": "a list, such as [a, b]",
     "integer": "a whole number",
+    "number": "a number",
     "boolean": "true or false",
     "string": "one piece of text",
 }

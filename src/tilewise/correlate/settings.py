@@ -5,6 +5,11 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 
+def min_overlap(job: Mapping[str, Any]) -> int:
+    """A network picks the largest of many values, and those would come from the least overlap."""
+    return int(job["min_overlap"] or (10 if job["network"] else 3))
+
+
 @dataclass(frozen=True)
 class SplitSettings:
     """The config's schema describes each field, and gives its default."""

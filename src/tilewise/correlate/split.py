@@ -4,6 +4,7 @@ Strips of rows go straight from the parser into the blocks. They rest in a scrat
 if a step must see the whole matrix, or if its shape cannot be known in advance.
 """
 
+import json
 import logging
 import shutil
 import sys
@@ -46,6 +47,11 @@ def split_matrix(
     else:
         write_ids(blocks, np.array(ids.make_unique(source.features), object)[kept].tolist())
     layout.write(blocks)
+    features = np.array(ids.make_unique(source.features), object)[kept].tolist()
+    studies = [matrix.name] * len(source.samples)
+    (blocks / "names.json").write_text(
+        json.dumps({"samples": source.samples, "features": features, "studies": studies})
+    )
     used = "every feature" if kept.all() else f"the {kept.sum():,} most variable features"
     use = f"using {used}, in {counted(layout.blocks, 'block')} of {settings.between}"
     log.info("\n  ".join([*describe(source, limit=8), use]))

@@ -1,0 +1,3 @@
+from tilewise.cli import main
+
+main()
