@@ -15,9 +15,12 @@ properties:
       required: [input]
       properties:
         input:
-          description: The matrix, as delimited text (plain or compressed), a workbook or parquet.
-          type: string
-          format: file
+          description: The matrix, as delimited text (plain or compressed), a workbook or parquet. A list of studies is joined on feature id.
+          type: array
+          items: {type: string, format: file}
+          minItems: 1
+          maxItems: 256
+          uniqueItems: true
         samples_in:
           description: Whether the file's columns or its rows are the samples. It is never guessed.
           enum: [columns, rows]
@@ -116,10 +119,18 @@ properties:
           enum: [auto, ".", ","]
           default: auto
         blocks:
-          description: The number of blocks, which changes no result. `auto` goes by the shape of the matrix.
+          description: The number of blocks (of each study, between samples), which changes no result. `auto` goes by the shape of the matrix.
           type: [integer, string]
           minimum: 1
           maximum: 256
+          if: {type: string}
+          then: {enum: [auto]}
+          default: auto
+        parts:
+          description: The number of jobs that read an uncompressed input, which changes no result. `auto` is one up to 2 GiB, and then one for each GiB.
+          type: [integer, string]
+          minimum: 1
+          maximum: 1000
           if: {type: string}
           then: {enum: [auto]}
           default: auto

@@ -12,7 +12,8 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from tilewise import fingerprint
 from tilewise.config import check_yaml, find_default, resolve
-from tilewise.errors import PREFIX, InputError, some
+from tilewise.errors import EXPLAINED, PREFIX, InputError, some
+from tilewise.machine import memory_limit
 
 
 def or_exit(function, *arguments):
@@ -58,6 +59,19 @@ def launcher(wildcards, input):
     """
     in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
     return ["python" if in_conda else sys.executable, str(ROOT / "scripts")]
+
+
+def as_arguments(paths):
+    """So that no path is taken for an option."""
+    return [os.path.join(os.curdir, path) for path in paths]
+
+
+def memory_for_data():
+    """The most that one job can have, less its libraries. A cluster's is known only if given."""
+    given = workflow.global_resources.get("mem_mb").value
+    limits = [given * 1e6] if given else []
+    limits += [memory_limit()] if workflow.local_exec else []
+    return min(limits, default=float("inf")) - 2e8
 
 
 def megabytes(data_bytes, attempt):

@@ -3,8 +3,6 @@
 import gc
 import time
 
-from tilewise.errors import EXPLAINED
-
 STARTED = time.time()
 explanations = {}
 

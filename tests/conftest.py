@@ -1,4 +1,5 @@
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,13 +9,13 @@ from helpers import Pipeline, write_matrix
 
 @pytest.fixture
 def pipeline(tmp_path):
-    """Splits a file, or an array of features by samples, in a folder of its own."""
+    """Splits a file, several, or an array of features by samples, in a folder of its own."""
     numbers = count()
 
     def start(source, **settings):
         folder = tmp_path / f"run{next(numbers)}"
         folder.mkdir()
-        if isinstance(source, np.ndarray | list):
+        if isinstance(source, np.ndarray | list) and not isinstance(source[0], Path):
             source = write_matrix(folder / "input.csv", source)
         return Pipeline(folder, source, **settings)
 

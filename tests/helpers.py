@@ -13,14 +13,16 @@ from scipy.stats import kendalltau, rankdata
 
 from tilewise.config import resolve
 from tilewise.correlate.clusters import cut_tree
-from tilewise.correlate.layout import Layout
+from tilewise.correlate.cohort import Cohort
 from tilewise.correlate.matrix import merge_tiles
 from tilewise.correlate.methods import METHODS
+from tilewise.correlate.parse import parse_part
 from tilewise.correlate.ranks import rank_block
 from tilewise.correlate.settings import SplitSettings, min_overlap
 from tilewise.correlate.split import split_matrix
 from tilewise.correlate.tile import compute_tile
 from tilewise.correlate.tree import build_tree
+from tilewise.text.parts import count_parts
 
 ROOT = Path(__file__).parents[1]
 SCHEMA = ROOT / "config/config.schema.yaml"
@@ -49,26 +51,36 @@ class Pipeline:
     """The workflow's steps as plain calls."""
 
     def __init__(self, folder, path, **settings):
-        self.folder = folder
-        config = {"correlate": {"job": {"input": str(path), **settings}}}
+        self.folder, paths = folder, path if isinstance(path, list) else [path]
+        config = {"correlate": {"job": {"input": list(map(str, paths)), **settings}}}
         self.job = resolve(config, SCHEMA, "test")["correlate"]["job"]
-        self.blocks = folder / "blocks"
-        split_matrix(
-            path, SplitSettings.of_job(self.job), self.blocks, folder / "input.txt", threads=2
-        )
-        self.layout = Layout.read(self.blocks)
+        self.blocks, how, parts = folder / "blocks", SplitSettings.of_job(self.job), []
+        if len(paths) > 1 or "parts" in settings:
+            for i, path in enumerate(paths):
+                for part in range(count := count_parts(self.job["parts"], path)):
+                    parts.append(folder / f"parts/{i}/{part}")
+                    parse_part(path, how, len(paths), part, count, parts[-1], threads=2)
+        split_matrix(paths, parts, how, self.blocks, folder / "input.txt", threads=2)
+        self.cohort = Cohort(self.blocks)
+        self.layout = self.cohort.layout
+
+    def block_files(self, method):
+        """Each block's, as this method takes them."""
+        files = [list(block.paths) for block in self.cohort.blocks]
+        if not METHODS[method].on_ranks:
+            return files
+        ranks = [self.folder / f"ranks-{name}.parquet" for name in self.layout.names]
+        for block, path in zip(files, ranks, strict=True):
+            rank_block(block, path, threads=2)
+        return [[path] for path in ranks]
 
     def matrix_file(self, method):
         folder = self.folder / method
         if not folder.exists():
             folder.mkdir()
-            blocks = [self.blocks / f"{i}.parquet" for i in range(self.layout.blocks)]
-            if METHODS[method].on_ranks:
-                for block in blocks:
-                    rank_block(block, folder / block.name, threads=2)
-                blocks = [folder / block.name for block in blocks]
+            blocks = self.block_files(method)
             for i, j in self.layout.tiles:
-                tile = folder / f"{i}-{j}.parquet"
+                tile = folder / f"{self.layout.tile_name(i, j)}.parquet"
                 compute_tile(blocks[i], blocks[j], method, min_overlap(self.job), tile, threads=2)
             merge_tiles(self.blocks, folder, folder / "matrix.parquet")
         return folder / "matrix.parquet"

@@ -15,8 +15,7 @@ rule build_tree:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        # The distances are half of the matrix.
-        mem_mb=lambda wildcards, input, attempt: megabytes(0.7 * input.size, attempt),
+        mem_mb=lambda wildcards, input, attempt: megabytes(0.6 * input.size, attempt),
     params:
         launch=launcher,
         origin=matrix_origin,

@@ -3,10 +3,13 @@
 import re
 import textwrap
 from dataclasses import asdict
+from functools import cache
 
-from tilewise.correlate.layout import Layout
+from tilewise.correlate.layout import BLOCK_NAME, Layout
+from tilewise.correlate.limits import tree_memory, why_no_tree
 from tilewise.correlate.methods import LINKAGES, METHODS
 from tilewise.correlate.settings import SplitSettings, min_overlap
+from tilewise.text.parts import count_parts
 
 CORRELATE = JOBS.get("correlate", {})
 CORRELATE_CACHE = Path("results/cache/correlate/{name}")
@@ -18,9 +21,11 @@ MAX_THREADS = 16
 wildcard_constraints:
     method="|".join(METHODS),
     linkage="|".join(map(re.escape, LINKAGES)),
-    block=r"\d+",
-    left=r"\d+",
-    right=r"\d+",
+    block=BLOCK_NAME,
+    left=BLOCK_NAME,
+    right=BLOCK_NAME,
+    study="[0-9a-f]+",
+    piece=r"\d+",
 
 
 def correlate_results():
@@ -48,11 +53,37 @@ def split_settings(wildcards):
     return json.dumps(asdict(SplitSettings.of_job(correlate_job(wildcards))))
 
 
+def studies(wildcards):
+    """Each input, under a name for its folder in the cache."""
+    return {fingerprint.of_text(path): path for path in correlate_job(wildcards)["input"]}
+
+
+def study_file(wildcards):
+    return studies(wildcards)[wildcards.study]
+
+
+def study_parts(wildcards, path=None):
+    return count_parts(correlate_job(wildcards)["parts"], path or study_file(wildcards))
+
+
+def parsed_parts(wildcards):
+    """None where there would be only one, as the job that makes the blocks then reads it too."""
+    parts = [
+        rules.parse_part.output.folder.format(name=wildcards.name, study=study, piece=piece)
+        for study, path in studies(wildcards).items()
+        for piece in range(study_parts(wildcards, path))
+    ]
+    return parts if len(parts) > 1 else []
+
+
+def files_and_settings(wildcards, paths):
+    stamps = [f"{path} {fingerprint.of_file(path)}" for path in paths]
+    return " ".join([*stamps, fingerprint.of_source("correlate"), split_settings(wildcards)])
+
+
 def blocks_origin(wildcards):
     """All that the blocks depend on, as one param."""
-    path = correlate_job(wildcards)["input"]
-    stamps = path, fingerprint.of_file(path), fingerprint.of_source("correlate")
-    return " ".join([*stamps, split_settings(wildcards)])
+    return files_and_settings(wildcards, correlate_job(wildcards)["input"])
 
 
 def matrix_origin(wildcards):
@@ -65,27 +96,65 @@ def blocks_folder(wildcards):
 
 
 def layout(wildcards):
-    return Layout.read(blocks_folder(wildcards))
+    folder = Path(blocks_folder(wildcards))
+    return read_layout(folder, fingerprint.of_file(folder / "layout.json"))
 
 
-def block_file(wildcards):
-    return f"{blocks_folder(wildcards)}/{wildcards.block}.parquet"
+@cache
+def read_layout(folder, stamp):
+    return Layout.read(folder)
 
 
-def tile_blocks(wildcards):
-    block = f"{blocks_folder(wildcards)}/{{block}}.parquet"
+def block_numbers(wildcards):
+    return [layout(wildcards).names.index(wildcards[side]) for side in ["left", "right"]]
+
+
+def block_files(wildcards, block):
+    shape = layout(wildcards)
+    return shape.paths(blocks_folder(wildcards), shape.names.index(block))
+
+
+def ranks_file(wildcards, block):
+    return rules.rank_block.output.ranks.format(name=wildcards.name, block=block)
+
+
+def tile_inputs(wildcards):
+    """A block's name says all about it, so the time of its files does not count."""
     if METHODS[wildcards.method].on_ranks:
-        block = rules.rank_block.output.ranks
-    return {
-        side: block.format(name=wildcards.name, block=wildcards[side]) for side in ["left", "right"]
-    }
+        return [ranks_file(wildcards, block) for block in (wildcards.left, wildcards.right)]
+    return ancient(blocks_folder(wildcards))
+
+
+def tile_side(side):
+    """A param that takes `input`, and so is not recorded: a block's files may move."""
+
+    def files(wildcards, input):
+        find = ranks_file if METHODS[wildcards.method].on_ranks else block_files
+        return find(wildcards, wildcards[side])
+
+    return files
+
+
+def each_tile(pattern, wildcards):
+    shape = layout(wildcards)
+    return [
+        pattern.format(left=shape.names[left], right=shape.names[right], **wildcards)
+        for left, right in shape.tiles
+    ]
 
 
 def tile_files(wildcards):
-    return [
-        rules.compute_tile.output.tile.format(left=left, right=right, **wildcards)
-        for left, right in layout(wildcards).tiles
-    ]
+    """No tile runs for a tree that will not fit."""
+    trees = [job for job in workflow.dag.jobs if job.rule.name == "build_tree"]
+    wants_tree = any(job.wildcards.name == wildcards.name for job in trees)
+    if wants_tree and tree_memory(layout(wildcards).vectors) > memory_for_data():
+        return rules.refuse_tree.output.never.format(name=wildcards.name)
+    return each_tile(rules.compute_tile.output.tile, wildcards)
+
+
+def tree_refusal(wildcards):
+    place, between = f"{SOURCE}, at correlate.{wildcards.name}", correlate_job(wildcards)["between"]
+    return PREFIX + why_no_tree(place, layout(wildcards).vectors, between, memory_for_data())
 
 
 def threads_for(work, share):
@@ -103,7 +172,7 @@ def tile_threads(wildcards):
     so they do better side by side."""
     shape, share = layout(wildcards), 1
     if METHODS[wildcards.method].by_matrix_product:
-        share = shape.share_of_work(wildcards.left, wildcards.right)
+        share = shape.share_of_work(*block_numbers(wildcards))
     return threads_for(shape.width**2 * shape.length / 100, share)
 
 
@@ -112,8 +181,9 @@ def memory(data_bytes):
 
     def request(wildcards, attempt):
         folder = Path(rules.split_matrix.output.blocks.format(name=wildcards.name))
-        known = (folder / "layout.json").exists()
-        return megabytes(data_bytes(Layout.read(folder)) if known else 0, attempt)
+        if not (file := folder / "layout.json").exists():
+            return megabytes(0, attempt)
+        return megabytes(data_bytes(read_layout(folder, fingerprint.of_file(file))), attempt)
 
     return request
 

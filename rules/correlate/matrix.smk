@@ -3,9 +3,37 @@
 # Blocks, ranks and tiles are kept in the cache, so that a new method costs only its own work.
 
 
+rule parse_part:
+    input:
+        matrix=study_file,
+        records=RECORDS,
+    output:
+        folder=directory(CORRELATE_CACHE / "parts/{study}/{piece}"),
+    log:
+        CORRELATE_LOGS / "parse/{study}-{piece}.log",
+    conda:
+        "../../envs/tilewise.yaml"
+    threads: lambda wildcards: threads_for(1e9, 1 / len(parsed_parts(wildcards)))
+    resources:
+        mem_mb=lambda wildcards, attempt: megabytes(1e8, attempt),
+    params:
+        launch=launcher,
+        origin=lambda wildcards: files_and_settings(wildcards, [study_file(wildcards)]),
+        settings=split_settings,
+        parts=lambda wildcards: study_parts(wildcards),
+        studies=lambda wildcards, input: len(studies(wildcards)),
+    message:
+        "{wildcards.name}: reading {input.matrix}, part {wildcards.piece}"
+    shell:
+        "{params.launch:q} parse_part --matrix={input.matrix:q} --settings {params.settings:q}"
+        " --studies {params.studies} --part {wildcards.piece} --parts {params.parts}"
+        " --folder {output.folder:q} --threads {threads} --log {log:q}"
+
+
 checkpoint split_matrix:
     input:
-        matrix=setting("input"),
+        matrices=setting("input"),
+        parts=parsed_parts,
         records=RECORDS,
     output:
         blocks=directory(CORRELATE_CACHE / "blocks"),
@@ -21,16 +49,19 @@ checkpoint split_matrix:
         launch=launcher,
         origin=blocks_origin,
         settings=split_settings,
+        matrices=lambda wildcards, input: as_arguments(input.matrices),
     message:
-        "{wildcards.name}: splitting {input.matrix} into blocks"
+        "{wildcards.name}: splitting {input.matrices} into blocks"
     shell:
-        "{params.launch:q} split_matrix --matrix={input.matrix:q} --settings {params.settings:q}"
+        "{params.launch:q} split_matrix --matrices {params.matrices:q} --parts {input.parts:q}"
+        " --settings {params.settings:q}"
         " --blocks {output.blocks:q} --account {output.account:q} --threads {threads} --log {log:q}"
 
 
 rule rank_block:
     input:
-        block=block_file,
+        blocks=ancient(blocks_folder),
+        records=RECORDS,
     output:
         ranks=CORRELATE_CACHE / "ranks/{block}.parquet",
     log:
@@ -42,17 +73,18 @@ rule rank_block:
         mem_mb=memory(lambda layout: layout.block_bytes),
     params:
         launch=launcher,
-        origin=blocks_origin,
+        block=lambda wildcards, input: block_files(wildcards, wildcards.block),
     message:
         "{wildcards.name}: ranking block {wildcards.block}"
     shell:
-        "{params.launch:q} rank_block --block {input.block:q} --ranks {output.ranks:q}"
+        "{params.launch:q} rank_block --block {params.block:q} --ranks {output.ranks:q}"
         " --threads {threads} --log {log:q}"
 
 
 rule compute_tile:
     input:
-        unpack(tile_blocks),
+        blocks=tile_inputs,
+        records=RECORDS,
     output:
         tile=CORRELATE_CACHE / "tiles/{method}/{left}-{right}.parquet",
     log:
@@ -66,14 +98,30 @@ rule compute_tile:
         mem_mb=memory(lambda layout: layout.block_bytes + 18 * layout.tile_bytes),
     params:
         launch=launcher,
-        origin=matrix_origin,
+        left=tile_side("left"),
+        right=tile_side("right"),
         min_overlap=lambda wildcards: min_overlap(correlate_job(wildcards)),
     message:
         "{wildcards.name}: {wildcards.method}, tile {wildcards.left}-{wildcards.right}"
     shell:
-        "{params.launch:q} compute_tile --left {input.left:q} --right {input.right:q}"
+        "{params.launch:q} compute_tile --left {params.left:q} --right {params.right:q}"
         " --method {wildcards.method} --min-overlap {params.min_overlap}"
         " --tile {output.tile:q} --threads {threads} --log {log:q}"
+
+
+rule refuse_tree:
+    output:
+        never=CORRELATE_CACHE / "refused",
+    log:
+        CORRELATE_LOGS / "refusal.log",
+    localrule: True
+    conda:
+        "../../envs/tilewise.yaml"
+    params:
+        line=tree_refusal,
+        status=EXPLAINED,
+    shell:
+        "printf '%s\\n' {params.line:q} | tee {log:q} >&2; exit {params.status}"
 
 
 # Snakemake does not ask whether a job that waits for a checkpoint is out of date. This rule does the

@@ -3,6 +3,7 @@
 The file has one column, `value`, that holds the matrix row by row, and the width is in its
 metadata. With no column per vector, a wide block costs no more than a narrow one; with no
 dictionary, statistics or compression, it is written and read at about the speed of a copy.
+Several such files, one under the other, can be read as one block.
 """
 
 from collections.abc import Callable, Iterator
@@ -51,21 +52,32 @@ def write_block(path: Path, matrix: np.ndarray, dtype: DTypeLike = np.float64) -
 class Block:
     """A block on disk: `width` vectors side by side, each of `length` values."""
 
-    path: Path
+    paths: tuple[Path, ...]
     length: int
     width: int
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        metadata = pq.read_metadata(path)
-        width = int(metadata.schema.to_arrow_schema().metadata[b"width"])
-        return cls(path, metadata.num_rows // width, width)
+    def open(cls, *paths: Path) -> Self:
+        files = [pq.read_metadata(path) for path in paths]
+        width = int(files[0].schema.to_arrow_schema().metadata[b"width"])
+        return cls(paths, sum(file.num_rows for file in files) // width, width)
 
     def slabs(self, rows: int) -> Iterator[np.ndarray]:
-        """The matrix, `rows` rows at a time. The arrays are read-only."""
-        with pq.ParquetFile(self.path, pre_buffer=False) as file:
-            for batch in file.iter_batches(rows * self.width, use_threads=False):
-                yield arrow.to_numbers(batch.column(0)).reshape(-1, self.width)
+        """The matrix, `rows` rows at a time, wherever its files end. The arrays are read-only."""
+        held = np.empty((0, self.width))
+        for slab in self._slabs_by_file(rows):
+            held = np.concatenate([held, slab]) if len(held) else slab
+            if len(held) >= rows:
+                yield held[:rows]
+                held = held[rows:]
+        if len(held):
+            yield held
+
+    def _slabs_by_file(self, rows: int) -> Iterator[np.ndarray]:
+        for path in self.paths:
+            with pq.ParquetFile(path, pre_buffer=False) as file:
+                for batch in file.iter_batches(rows * self.width, use_threads=False):
+                    yield arrow.to_numbers(batch.column(0)).reshape(-1, self.width)
 
     def read(self) -> np.ndarray:
         (whole,) = self.slabs(self.length)

@@ -11,6 +11,10 @@ def of_file(path: str | Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
+def of_text(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
+
+
 @cache
 def of_source(section: str) -> str:
     """A hash of a section's code and of what the sections share, wherever they are installed."""

@@ -34,13 +34,15 @@ def read(tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         config = resolve({"correlate": {"a": {"input": str(path), **settings}}}, SCHEMA, "test")
         source = Expression(path, SplitSettings.of_job(config["correlate"]["a"]), tmp_path)
-        return source, np.concatenate(list(source.rows(threads=2)))
+        strips = list(source.read(threads=2))
+        source.finish()
+        return source, np.concatenate(strips)
 
     return read
 
 
 def assert_clean(source, values):
-    assert (source.samples, source.features, source.missing) == (SAMPLES, FEATURES, 1)
+    assert (source.samples, source.features, source.rows.missing) == (SAMPLES, FEATURES, 1)
     np.testing.assert_array_equal(values, VALUES)
 
 
@@ -290,6 +292,10 @@ def test_the_real_files_read_as_their_manifest_says(read):
             settings["repeated_samples"] = "read_count"
         source, values = read(REAL / entry["file"], **settings)
         found = [len(source.features), len(source.samples), source.samples[0], source.samples[-1]]
-        found += [source.features[0], source.missing, pytest.approx(np.nansum(values), rel=1e-9)]
+        found += [
+            source.features[0],
+            source.rows.missing,
+            pytest.approx(np.nansum(values), rel=1e-9),
+        ]
         keys = "genes", "samples", "first_sample", "last_sample", "first_gene", "missing", "sum"
         assert found == [entry[key] for key in keys], entry["file"]

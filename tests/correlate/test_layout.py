@@ -2,7 +2,7 @@ from itertools import combinations_with_replacement
 
 import pytest
 
-from tilewise.correlate.layout import Layout, balanced_rows, count_blocks
+from tilewise.correlate.layout import Layout, balanced_rows, count_blocks, equal_spans
 
 
 @pytest.mark.parametrize("blocks", range(1, 20))
@@ -18,7 +18,7 @@ def test_the_first_half_takes_the_last_offset():
 
 
 def test_blocks_are_equal_and_in_order():
-    spans = Layout(vectors=38, length=5, blocks=7).spans
+    spans = equal_spans(38, 7)
     assert [i for span in spans for i in range(38)[span]] == list(range(38))
     assert {span.stop - span.start for span in spans} == {5, 6}
 
@@ -30,6 +30,7 @@ def test_auto_gives_small_inputs_one_block_and_a_number_is_capped():
 
 @pytest.mark.parametrize("shape", [(2158, 54_675), (8508, 54_675), (54_675, 500), (900, 850_000)])
 def test_auto_bounds_memory_and_kendall_time(shape):
-    layout = Layout(*shape, count_blocks("auto", *shape))
+    spans = equal_spans(shape[0], count_blocks("auto", *shape))
+    layout = Layout(shape[1], [], [span.stop - span.start for span in spans], [])
     assert layout.block_bytes < 550e6 and layout.tile_bytes < 35e6
     assert 3 < 2e-9 * layout.width**2 * layout.length < 300

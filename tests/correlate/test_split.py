@@ -6,34 +6,36 @@ import numpy as np
 import pytest
 
 from helpers import write_matrix
-from tilewise.blocks import Block
-from tilewise.correlate import spool
+from tilewise.correlate import pieces
 from tilewise.correlate.ids import make_unique
-from tilewise.correlate.layout import read_ids
 from tilewise.errors import InputError
 from tilewise.text import chunks
 
 
 def stored(run):
-    return np.hstack(
-        [Block.open(run.blocks / f"{i}.parquet").read() for i in range(run.layout.blocks)]
-    )
+    return np.hstack([block.read() for block in run.cohort.blocks])
 
 
+@pytest.mark.parametrize("parts", [1, 4])
 @pytest.mark.parametrize("top", [None, 9])
 @pytest.mark.parametrize("transform", ["none", "log2", "log_cpm"])
 @pytest.mark.parametrize("between", ["samples", "features"])
 @pytest.mark.parametrize("samples_in", ["columns", "rows"])
 def test_blocks_hold_the_prepared_matrix(
-    pipeline, rng, monkeypatch, samples_in, between, transform, top
+    pipeline, rng, monkeypatch, samples_in, between, transform, top, parts
 ):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 200)
-    monkeypatch.setattr(spool, "_BAND_VALUES", 50)
+    monkeypatch.setattr(pieces, "_BAND_VALUES", 50)
+    monkeypatch.setattr(pieces, "_PIECE_VALUES", 120)
     counts = rng.poisson(rng.gamma(1, 50, (40, 13))).astype(float)
     counts[rng.random(counts.shape) < 0.1] = np.nan
     settings = {"samples_in": samples_in, "between": between, "transform": transform}
     run = pipeline(
-        counts if samples_in == "columns" else counts.T, top_variable=top, blocks=3, **settings
+        counts if samples_in == "columns" else counts.T,
+        top_variable=top,
+        blocks=3,
+        parts=parts,
+        **settings,
     )
 
     expected = counts / np.nansum(counts, axis=0) * 1e6 if transform == "log_cpm" else counts
@@ -43,7 +45,7 @@ def test_blocks_hold_the_prepared_matrix(
         stored(run), expected[kept] if between == "samples" else expected[kept].T, rtol=1e-15
     )
     numbers = range(13) if between == "samples" else kept
-    assert [int(name[1:]) - 1 for name in read_ids(run.blocks)] == list(numbers)
+    assert [int(name[1:]) - 1 for name in run.cohort.ids] == list(numbers)
 
 
 def test_gzip_gives_the_same_blocks(pipeline, rng, tmp_path, monkeypatch):
@@ -57,7 +59,7 @@ def test_gzip_gives_the_same_blocks(pipeline, rng, tmp_path, monkeypatch):
 def test_of_equal_variances_the_earlier_features_are_taken(pipeline, rng):
     row = rng.normal(size=30)
     run = pipeline([rng.permutation(row) for _ in range(20)], top_variable=5, between="features")
-    assert read_ids(run.blocks) == ["g1", "g2", "g3", "g4", "g5"]
+    assert run.cohort.ids == ["g1", "g2", "g3", "g4", "g5"]
 
 
 @pytest.mark.parametrize(
@@ -119,3 +121,17 @@ def test_a_run_that_cannot_fit_on_disk_is_refused(pipeline, monkeypatch):
 def test_unique_names_are_those_of_r():
     assert make_unique(["a", "a", "a.1", "b", "a"]) == ["a", "a.2", "a.1", "b", "a.3"]
     assert make_unique(["id"]) == ["id.1"]
+
+
+@pytest.mark.parametrize("parts", [1, 2, 5, 60])
+def test_parts_change_no_line_number(pipeline, tmp_path, parts):
+    rows = [f"g{i},{i},{i * i}" if i % 7 else "" for i in range(2, 40)]
+    path = tmp_path / "in.csv"
+    path.write_text("\n".join(["gene,a,b", *rows, "__ambiguous,1,1"]))
+    run = pipeline(path, parts=parts)
+    assert stored(run)[:, 0].tolist() == [i for i in range(2, 40) if i % 7]
+    assert "'__ambiguous' (line 40)" in (run.folder / "input.txt").read_text()
+    for fault in "g33,33,x", "g33,33":
+        path.write_text("\n".join(["gene,a,b", *rows]).replace("g33,33,1089", fault))
+        with pytest.raises(InputError, match=r"in\.csv, line 33\b"):
+            pipeline(path, parts=parts)

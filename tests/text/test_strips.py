@@ -8,7 +8,8 @@ import pytest
 
 from tilewise.errors import InputError
 from tilewise.text import chunks
-from tilewise.text.strips import count_rows, read_strips
+from tilewise.text.body import Body
+from tilewise.text.strips import read_strips
 from tilewise.text.table import find_table
 
 CLEAN = "gene,a,b,c\ng1,1.5,2,-3.25\ng2,NA,5e-3,6\ng3,7,8.125,9\n"
@@ -21,9 +22,8 @@ def read(tmp_path):
         path = tmp_path / "in.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         table = find_table(path, decimal)
-        strips = list(read_strips(table, range(1, len(table.names)), threads=2))
+        strips = list(read_strips(Body.of(table), range(1, len(table.names)), threads=2))
         values = np.concatenate([strip.values for strip in strips] or [[]])
-        assert count_rows(table, threads=2) == len(values)
         return table.names[1:], [name for strip in strips for name in strip.labels[0]], values
 
     return read

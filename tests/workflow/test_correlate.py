@@ -77,6 +77,36 @@ def test_an_older_replacement_and_a_new_layout_give_fresh_results(
         assert_close("pearson", read_matrix(tmp_path / MATRIX), np.corrcoef(values.T))
 
 
+@pytest.mark.parametrize("method", ["pearson", "kendall"])
+def test_adding_a_study_computes_only_the_new_tiles(tmp_path, rng, method):
+    whole = pd.DataFrame(rng.normal(size=(30, 12))).add_prefix("s").add_prefix("g", axis=0)
+    whole.iloc[:, :4].to_csv(tmp_path / "0.csv")
+    for i in 1, 2:
+        whole.iloc[rng.permutation(30), 4 * i : 4 * i + 4].to_csv(tmp_path / f"{i}.csv")
+    target = MATRIX.replace("pearson", method)
+    for count, tiles, parsed in (1, 3, 0), (2, 7, 2), (3, 11, 1):
+        job = {"input": [f"{i}.csv" for i in range(count)], "blocks": 2}
+        rules = run_workflow(tmp_path, {"a": job}, target).rules
+        assert (rules.count("compute_tile"), rules.count("parse_part")) == (tiles, parsed)
+        assert_close(
+            method, read_matrix(tmp_path / target), whole.iloc[:, : 4 * count].corr(method)
+        )
+
+    whole.iloc[1:, 8:].to_csv(tmp_path / "2.csv")
+    assert run_workflow(tmp_path, {"a": job}, target).rules.count("compute_tile") == 21
+    assert_close(method, read_matrix(tmp_path / target), whole.iloc[1:].corr(method))
+    assert len(list(tmp_path.glob("results/cache/correlate/a/tiles/*/*.parquet"))) == 21
+
+
+def test_a_tree_that_cannot_fit_is_refused_before_any_tile(tmp_path, rng):
+    write_matrix(tmp_path / "in.csv", rng.normal(size=(20_000, 3)))
+    jobs = {"a": {"input": "in.csv", "between": "features"}}
+    for _ in range(2):
+        error = run_workflow(tmp_path, jobs, "--resources", "mem_mb=1500").error
+        assert "20,000 features needs 1.8 GB of memory" in error and "top_variable" in error
+    assert not list(tmp_path.rglob("tiles/*/*"))
+
+
 def test_every_run_says_how_the_input_was_read(tmp_path):
     (tmp_path / "in.csv").write_text("gene,Length,a,b\ng1,9,1,2\ng2,8,NA,1\ng3,7,5,3\ng4,6,2,2\n")
     for target in MATRIX, CLUSTERS:

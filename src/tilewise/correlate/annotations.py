@@ -175,16 +175,20 @@ def _is_text(cells: list[str]) -> bool:
     return sum(not is_value(cell) and not _is_numeric(cell) for cell in cells) > numbers
 
 
-def _ignored(table: Table, patterns: list[str]) -> set[int]:
-    ignored: set[int] = set()
+def check_ignored(tables: list[Table], patterns: list[str]) -> None:
+    """A pattern that matches in none of the tables is a slip."""
     for pattern in patterns:
-        matches = {
-            i for i, name in enumerate(table.names) if name == pattern or fnmatchcase(name, pattern)
-        }
-        if not matches:
-            raise _no_column(table, "ignore_columns", pattern)
-        ignored |= matches
-    return ignored
+        if not any(_ignored(table, [pattern]) for table in tables):
+            raise _no_column(tables[0], "ignore_columns", pattern)
+
+
+def _ignored(table: Table, patterns: list[str]) -> set[int]:
+    return {
+        i
+        for pattern in patterns
+        for i, name in enumerate(table.names)
+        if name == pattern or fnmatchcase(name, pattern)
+    }
 
 
 def _named_column(table: Table, name: str) -> int:

@@ -1,44 +1,75 @@
 """An input file seen as an expression matrix: which of it is samples, and which is features."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tilewise import fingerprint
 from tilewise.correlate import ids
 from tilewise.correlate.annotations import (
     KNOWN,
     TEXT,
     assign_roles,
+    check_ignored,
     declared_rows,
     is_annotation_row,
 )
 from tilewise.correlate.settings import SplitSettings
 from tilewise.correlate.transforms import check_domain
 from tilewise.errors import InputError, quoted
+from tilewise.text.body import Body
 from tilewise.text.convert import as_text
 from tilewise.text.header import is_value
-from tilewise.text.strips import Strip, read_strips
 from tilewise.text.table import find_table
+
+if TYPE_CHECKING:
+    from tilewise.text.strips import Strip
 
 _MOST_NUMBERS_IN_TEXT = 0.2  # A column with more may be a sample, so it is never set aside unasked.
 
 
-class Expression:
-    """An input file, read once. What concerns its rows is known when `rows` is exhausted."""
+@dataclass
+class Rows:
+    """All that is learnt from reading rows, but for their values."""
 
-    def __init__(self, path: Path, settings: SplitSettings, scratch: Path) -> None:
-        self.path, self.settings = path, settings
+    labels: list[list[str]]  # For each field that may hold the ids
+    tallies: np.ndarray
+    lines: list[int] = field(default_factory=list)
+    aside: list[tuple[int, str, str]] = field(default_factory=list)  # Line, name and reason
+    missing: int = 0
+    line_count: int = 0
+
+    def extend(self, later: "Rows", shift: int = 0) -> None:
+        """`shift` is added to the later rows' line numbers."""
+        for column, more in zip(self.labels, later.labels, strict=True):
+            column += more
+        self.tallies += later.tallies
+        self.lines += [line + shift for line in later.lines]
+        self.aside += [(line + shift, name, why) for line, name, why in later.aside]
+        self.missing += later.missing
+        self.line_count += later.line_count
+
+
+class Expression:
+    """An input file. What concerns its rows is known after `read`, of every part, and `finish`."""
+
+    def __init__(
+        self, path: Path, settings: SplitSettings, scratch: Path, *, joined: bool = False
+    ) -> None:
+        self.path, self.settings, self.stamp = path, settings, fingerprint.of_file(path)
         whole = find_table(path, settings.decimal, as_text(path, settings.sheet, scratch))
         self.roles = assign_roles(whole, settings)
+        if not joined:
+            check_ignored([whole], settings.ignore_columns)
         self.table = whole.without_rows(len(self.roles.leading_rows))
+        self.lacks_end_mark = _lacks_end_mark(whole.text)
         self.columns = self.roles.values
-        self.rows_aside = [(row.line, row.cells[0], why) for row, why in self.roles.leading_rows]
-        self.row_lines: list[int] = []
+        self.rows = Rows([[] for _ in self.roles.ids], np.zeros((2, len(whole.names)), int))
         self.row_ids: list[str] = []
         self.id_column = self.roles.ids[0]
-        self.missing = 0
         column_ids = [self.table.names[i] for i in self.columns]
         if settings.samples_in == "columns":
             self.samples, self.features = column_ids, self.row_ids
@@ -46,48 +77,67 @@ class Expression:
         else:
             self.samples, self.features = self.row_ids, column_ids
 
+    @property
+    def rows_aside(self) -> list[tuple[int, str, str]]:
+        leading = [(row.line, row.cells[0], why) for row, why in self.roles.leading_rows]
+        return leading + self.rows.aside
+
     def place_of_sample(self, i: int) -> str:
-        if self.settings.samples_in == "rows":
-            return f"{self.path}, line {self.row_lines[i]}"
+        return self._place(i, self.settings.samples_in)
+
+    def place_of_feature(self, i: int) -> str:
+        return self._place(i, "rows" if self.settings.samples_in == "columns" else "columns")
+
+    def _place(self, i: int, among: str) -> str:
+        if among == "rows":
+            return f"{self.path}, line {self.rows.lines[i]}"
         return f"{self.path}, line {self.table.header_line}, column {self.columns[i] + 1}"
 
-    def rows(self, threads: int) -> Iterator[np.ndarray]:
-        labels: list[list[str]] = [[] for _ in self.roles.ids]
-        tallies = np.zeros((2, len(self.table.names)), int)
-        for strip in read_strips(self.table, self.columns, threads, self.roles.ids):
-            tallies += strip.tallies
-            strip = self._without_annotation_rows(strip)
-            for column, more in zip(labels, strip.labels, strict=True):
-                column += more
-            self.row_lines += strip.lines.tolist()
-            self.missing += int(np.count_nonzero(np.isnan(strip.values)))
-            if len(strip.values):
+    def read(self, threads: int, part: int = 0, parts: int = 1) -> Iterator[np.ndarray]:
+        from tilewise.text.strips import read_strips  # Joining the parts does without numba.
+
+        body = Body.of(self.table, part, parts)
+        for whole in read_strips(body, self.columns, threads, self.roles.ids):
+            strip, aside = self._without_annotation_rows(whole)
+            missing = int(np.count_nonzero(np.isnan(strip.values)))
+            lines = strip.lines.tolist()
+            self.rows.extend(
+                Rows(strip.labels, strip.tallies, lines, aside, missing, strip.line_count)
+            )
+            if lines:
                 yield check_domain(strip, self.settings.transform).values
+
+    def finish(self, later_parts: Iterable[Rows] = ()) -> None:
+        for rows in later_parts:
+            self.rows.extend(rows, shift=self.rows.line_count)
         self._check_rows_exist()
         self._check_complete()
 
-        unique = (i for i, column in enumerate(labels) if len(set(column)) == len(column))
-        chosen = next(unique, 0)
+        labels = self.rows.labels
+        chosen = next((i for i, column in enumerate(labels) if len(set(column)) == len(column)), 0)
         self.id_column = self.roles.ids[chosen]
-        self._check_text_columns(*tallies)
+        self._check_text_columns(*self.rows.tallies)
         self.row_ids += labels[chosen]
         if self.settings.samples_in == "rows":
             ids.check_samples(self.samples, self.place_of_sample)
-        ids.report_repeats(self.path, self.features, renamed=self.settings.between == "features")
 
-    def _without_annotation_rows(self, strip: Strip) -> Strip:
+    def _without_annotation_rows(
+        self, strip: "Strip"
+    ) -> tuple["Strip", list[tuple[int, str, str]]]:
         """Counters such as HTSeq's stand anywhere among the features."""
         names = strip.labels[0] if self.settings.samples_in == "columns" else []
         found = [i for i, name in enumerate(names) if is_annotation_row(name)]
         if not found:
-            return strip
-        self.rows_aside += [(int(strip.lines[i]), names[i], KNOWN) for i in found]
+            return strip, []
+        aside = [(int(strip.lines[i]), names[i], KNOWN) for i in found]
         kept = np.delete(np.arange(len(names)), found)
         labels = [[column[i] for i in kept] for column in strip.labels]
-        return replace(strip, labels=labels, lines=strip.lines[kept], values=strip.values[kept])
+        return replace(
+            strip, labels=labels, lines=strip.lines[kept], values=strip.values[kept]
+        ), aside
 
     def _check_rows_exist(self) -> None:
-        if self.row_lines:
+        if self.rows.lines:
             return
         remedy = "give a table with numbers in it"
         if self.table.names[0] == "ID_REF":
@@ -99,20 +149,15 @@ class Expression:
 
     def _check_complete(self) -> None:
         """GCT and GEO files say where they end. A compressed one that is cut fails earlier."""
-        place = f"{self.path}, line {self.row_lines[-1]}"
-        rows = len(self.row_lines) + sum(
-            line > self.table.before_body.line for line, *_ in self.rows_aside
-        )
+        place = f"{self.path}, line {self.rows.lines[-1]}"
+        rows = len(self.rows.lines) + len(self.rows.aside)
         if (declared := declared_rows(self.table)) not in (None, rows):
             raise InputError(
                 f"{place}: the file has {rows:,} rows, but its second line says {declared:,}; "
                 "copy it again or, if you edited it, correct that line"
             )
-        with self.table.text.open("rb") as file:
-            is_geo = file.read(7) == b"!Series"
-            file.seek(max(self.table.text.stat().st_size - (1 << 16), 0))
-            if is_geo and b"!series_matrix_table_end" not in file.read():
-                raise InputError(f"{place}: !series_matrix_table_end is missing; download it again")
+        if self.lacks_end_mark:
+            raise InputError(f"{place}: !series_matrix_table_end is missing; download it again")
 
     def _check_text_columns(self, numbers: np.ndarray, words: np.ndarray) -> None:
         for i, why in self.roles.set_aside.items():
@@ -126,3 +171,10 @@ class Expression:
                     f"{quoted(row.cells[i])} is not a number, but {numbers[i]:,} other cells are; "
                     "correct it, write NA, or list the column under ignore_columns"
                 )
+
+
+def _lacks_end_mark(text: Path) -> bool:
+    with text.open("rb") as file:
+        is_geo = file.read(7) == b"!Series"
+        file.seek(max(text.stat().st_size - (1 << 16), 0))
+        return is_geo and b"!series_matrix_table_end" not in file.read()

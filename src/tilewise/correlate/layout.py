@@ -4,12 +4,14 @@ The Snakefile imports this module, so it stays free of numerical libraries.
 """
 
 import json
+import os
 from dataclasses import asdict, dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import ceil
 from pathlib import Path
 from typing import Self
 
+BLOCK_NAME = r"[0-9a-f]{12}_\d+"
 MAX_BLOCKS = 256  # 32,896 tiles; Snakemake takes long to plan many more.
 
 # One layout serves every method, so that a new method reuses the blocks. It is sized for the
@@ -17,6 +19,7 @@ MAX_BLOCKS = 256  # 32,896 tiles; Snakemake takes long to plan many more.
 _BLOCK_VALUES = 1 << 26
 _TILE_WORK = 1 << 37  # Pairs times positions
 _BLOCK_VECTORS = 2048  # Bounds the tile itself, where vectors are short.
+_NETWORK_BLOCK_VECTORS = 2048
 
 Pair = tuple[int, int]
 
@@ -37,19 +40,39 @@ def balanced_rows(blocks: int) -> list[list[Pair]]:
     ]
 
 
-def count_blocks(setting: int | str, vectors: int, length: int) -> int:
+def count_blocks(setting: int | str, vectors: int, length: int, is_network: bool = False) -> int:
     if isinstance(setting, int):
         return min(setting, vectors)
     length = max(length, 1)
-    widest = min(_BLOCK_VALUES // length, int((_TILE_WORK / length) ** 0.5), _BLOCK_VECTORS)
+    most = _NETWORK_BLOCK_VECTORS if is_network else _BLOCK_VECTORS
+    widest = min(_BLOCK_VALUES // length, int((_TILE_WORK / length) ** 0.5), most)
     return min(ceil(vectors / max(widest, 1)), MAX_BLOCKS)
+
+
+def equal_spans(vectors: int, blocks: int) -> list[slice]:
+    """Their lengths differ by one at most."""
+    return [slice(*span) for span in pairwise(vectors * i // blocks for i in range(blocks + 1))]
+
+
+def tree_bytes(vectors: int) -> int:
+    """The distance of each pair once, which hclust needs in memory."""
+    return 4 * vectors * (vectors - 1)
+
+
+def disk_bytes(vectors: int) -> int:
+    """About what the tiles and the matrix of one method take."""
+    return 12 * vectors**2
 
 
 @dataclass(frozen=True)
 class Layout:
-    vectors: int
+    """The blocks, in input order. A block's name changes whenever its content may have, so a tile,
+    which is named by its two blocks, is good for as long as both are in the layout."""
+
     length: int
-    blocks: int
+    names: list[str]
+    widths: list[int]
+    files: list[list[str]]  # From the folder of blocks
 
     @classmethod
     def read(cls, folder: Path | str) -> Self:
@@ -58,23 +81,38 @@ class Layout:
     def write(self, folder: Path) -> None:
         (folder / "layout.json").write_text(json.dumps(asdict(self)))
 
+    def paths(self, folder: Path | str, block: int) -> list[Path]:
+        return [Path(os.path.normpath(Path(folder, file))) for file in self.files[block]]
+
+    @property
+    def blocks(self) -> int:
+        return len(self.names)
+
+    @property
+    def vectors(self) -> int:
+        return sum(self.widths)
+
     @property
     def spans(self) -> list[slice]:
-        """Each block's vectors, in input order. Their numbers differ by one at most."""
-        edges = (self.vectors * i // self.blocks for i in range(self.blocks + 1))
-        return [slice(*span) for span in pairwise(edges)]
+        return [slice(*span) for span in pairwise([0, *accumulate(self.widths)])]
 
     @property
     def width(self) -> int:
         """Of the widest block."""
-        return ceil(self.vectors / self.blocks)
+        return max(self.widths)
 
     @property
     def tiles(self) -> list[Pair]:
-        return [pair for row in balanced_rows(self.blocks) for pair in row]
+        """The earlier block is always on the left, so a tile outlasts the addition of blocks."""
+        return [(min(pair), max(pair)) for row in balanced_rows(self.blocks) for pair in row]
+
+    def tile_name(self, left: int, right: int) -> str:
+        return f"{self.names[left]}-{self.names[right]}"
 
     def share_of_work(self, left: int, right: int) -> float:
-        return (1 if left == right else 2) / self.blocks**2
+        return (
+            (1 if left == right else 2) * self.widths[left] * self.widths[right] / self.vectors**2
+        )
 
     @property
     def block_bytes(self) -> int:
@@ -88,23 +126,3 @@ class Layout:
     def band_bytes(self) -> int:
         """One block's rows of the finished matrix."""
         return 8 * self.width * self.vectors
-
-    @property
-    def tree_bytes(self) -> int:
-        """The distance of each pair once, which hclust needs in memory."""
-        return 4 * self.vectors * (self.vectors - 1)
-
-    @property
-    def disk_bytes(self) -> int:
-        """The tiles and the matrix of one method."""
-        return len(self.tiles) * self.tile_bytes + 8 * self.vectors**2
-
-
-def read_ids(folder: Path) -> list[str]:
-    """The vectors' names, from the folder of blocks."""
-    ids: list[str] = json.loads((folder / "ids.json").read_text())
-    return ids
-
-
-def write_ids(folder: Path, ids: list[str]) -> None:
-    (folder / "ids.json").write_text(json.dumps(ids))

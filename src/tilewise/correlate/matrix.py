@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from tilewise import arrow
 from tilewise.blocks import PLAIN, Block
+from tilewise.correlate.cohort import Cohort
 from tilewise.correlate.ids import ID_COLUMN
-from tilewise.correlate.layout import Layout, read_ids
 from tilewise.correlate.methods import LINKAGES
 from tilewise.parallel import cut
 from tilewise.progress import Progress
@@ -26,18 +26,16 @@ def merge_tiles(blocks: Path, tiles: Path, matrix: Path) -> None:
         LINKAGES, _DERIVED
     ):  # Lest they outlive a failure, looking current
         (matrix.parent / linkage / name).unlink(missing_ok=True)
-    layout, ids = Layout.read(blocks), read_ids(blocks)
-    computed, spans = set(layout.tiles), layout.spans
+    cohort = Cohort(blocks)
+    layout, ids = cohort.layout, cohort.ids
     schema = pa.schema([(ID_COLUMN, pa.string()), *((name, pa.float64()) for name in ids)])
     progress = Progress("merging", layout.blocks)
     with pq.ParquetWriter(matrix, schema, store_schema=False, **PLAIN) as writer:
-        for i, rows in enumerate(spans):
+        for i, rows in enumerate(layout.spans):
             columns = [arrow.from_texts(ids[rows])]
             for j in range(layout.blocks):
-                if (j, i) in computed:
-                    tile = Block.open(tiles / f"{j}-{i}.parquet").read()
-                else:
-                    tile = Block.open(tiles / f"{i}-{j}.parquet").read().T
+                tile = Block.open(tiles / f"{layout.tile_name(*sorted([i, j]))}.parquet").read()
+                tile = tile if j <= i else tile.T
                 flat, height = arrow.from_numbers(tile, nan_as_null=True), tile.shape[1]
                 columns += [flat.slice(start, height) for start in range(0, len(flat), height)]
             writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=schema))

@@ -1,4 +1,4 @@
-"""Step 1b, for Spearman and Kendall: each vector is sorted once, and replaced by its ranks."""
+"""Step 1c, for Spearman and Kendall: each vector is sorted once, and replaced by its ranks."""
 
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from tilewise.progress import Progress
 _BATCH_VALUES = 1 << 17
 
 
-def rank_block(block: Path, ranks: Path, threads: int) -> None:
+def rank_block(block: list[Path], ranks: Path, threads: int) -> None:
     """Write a block's ranks, from 1. Ties share their mean rank, and gaps stay gaps."""
-    source = Block.open(block)
+    source = Block.open(*block)
     vectors = source.vectors()
     progress = Progress("ranking", vectors.size)
     batches = (vectors[rows] for rows in cut(source.width, _BATCH_VALUES // source.length))

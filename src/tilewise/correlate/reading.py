@@ -1,6 +1,9 @@
 """The account of how an input was read, for the terminal and for a file beside the results."""
 
 from collections import defaultdict
+from itertools import compress
+
+import numpy as np
 
 from tilewise.correlate.expression import Expression
 from tilewise.errors import counted, quoted, some
@@ -16,7 +19,7 @@ def describe(source: Expression, limit: int) -> list[str]:
     )
     lines = [
         f"{source.path}: {counted(len(samples), 'sample')} x {counted(len(features), 'feature')}, "
-        f"with {counted(source.missing, 'missing value')}",
+        f"with {counted(source.rows.missing, 'missing value')}",
         f"samples in {source.settings.samples_in}, "
         f"from {quoted(samples[0], 200)} to {quoted(samples[-1], 200)}",
         f"header on line {table.header_line}; ids in column {source.id_column + 1}, "
@@ -35,3 +38,21 @@ def describe(source: Expression, limit: int) -> list[str]:
         f"set aside {counted(len(names), noun)}, {why}: {some(names, limit=limit)}"
         for (noun, why), names in aside.items()
     ]
+
+
+def describe_join(sources: list[Expression], shared: list[np.ndarray], limit: int) -> list[str]:
+    """`shared` marks the features of each study that all the others have too."""
+    if len(sources) == 1:
+        return []
+    samples = sum(len(source.samples) for source in sources)
+    lines = [
+        f"joined {len(sources)} studies: {samples:,} samples x "
+        f"{counted(int(shared[0].sum()), 'feature')} that all of them have"
+    ]
+    for source, kept in zip(sources, shared, strict=True):
+        if lost := [quoted(name, 200) for name in compress(source.features, ~kept)]:
+            lines.append(
+                f"left out {counted(len(lost), 'feature')} of {source.path} that another study "
+                f"lacks: {some(lost, limit=limit)}"
+            )
+    return lines

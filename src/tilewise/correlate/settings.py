@@ -25,9 +25,11 @@ class SplitSettings:
     sheet: str | None
     decimal: str
     max_vectors: int
+    is_network: bool
 
     @classmethod
     def of_job(cls, job: Mapping[str, Any]) -> Self:
+        job = {**job, "is_network": bool(job["network"])}
         return cls(**{field.name: job[field.name] for field in fields(cls)})
 
     @property

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tilewise.correlate.spool import Band
+from tilewise.correlate.pieces import Band
 from tilewise.errors import InputError
-from tilewise.text.strips import Strip
+
+if TYPE_CHECKING:
+    from tilewise.text.strips import Strip
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ TRANSFORMS = {
 }
 
 
-def check_domain(strip: Strip, name: str) -> Strip:
+def check_domain(strip: "Strip", name: str) -> "Strip":
     transform = TRANSFORMS[name]
     if transform.refuses and (refused := transform.refuses(strip.values)).any():
         row, column = np.argwhere(refused)[0]

@@ -7,9 +7,10 @@ from io import BufferedReader, FileIO
 from pathlib import Path
 
 import numpy as np
+from xopen import xopen
 
 from tilewise.errors import InputError
-from tilewise.text.files import open_bytes
+from tilewise.text.files import blaming, open_bytes
 
 CHUNK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 30
@@ -36,16 +37,24 @@ def size_in_advance(path: Path) -> int | None:
         return path.stat().st_size if isinstance(getattr(file, "raw", None), FileIO) else None
 
 
-def read_chunks(path: Path, start: int, newline: bytes) -> Iterator[Chunk]:
-    size = size_in_advance(path)
+def next_line(path: Path, at: int, newline: bytes) -> int:
+    """Where the first line from byte `at` on starts, in an uncompressed file."""
     with open_bytes(path) as file:
-        if size is None:
+        file.seek(at - 1)
+        rest_of_line(file, newline, path)
+        return file.tell()
+
+
+def read_chunks(path: Path, start: int, stop: int | None, newline: bytes) -> Iterator[Chunk]:
+    """Without a `stop`, to the end of a compressed file."""
+    with open_bytes(path) as file:
+        if stop is None:
             file.read(start)
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk + rest_of_line(file, newline, path)
             return
-        while start < size:
-            file.seek(min(start + CHUNK_BYTES, size))
+        while start < stop:
+            file.seek(min(start + CHUNK_BYTES, stop) - 1)
             rest_of_line(file, newline, path)
             yield ByteRange(path, start, start := file.tell())
 
@@ -78,8 +87,12 @@ def load(chunk: Chunk, padding: int) -> np.ndarray:
 
 
 def estimate_lines(path: Path, newline: bytes, probes: int = 32, size: int = 1 << 18) -> int:
-    """The lines in an uncompressed file, judged from evenly spread pieces of it."""
+    """The lines in a file, judged from evenly spread pieces of it, or from its start if it is
+    compressed."""
     total = path.stat().st_size
+    if size_in_advance(path) is None:
+        with path.open("rb") as packed, blaming(path), xopen(packed, "rb", threads=0) as file:
+            return total * file.read(probes * size).count(newline) // packed.tell()
     with path.open("rb") as file:
         starts = range(0, total, max(total // probes, size))
         pieces = [os.pread(file.fileno(), size, start) for start in starts]

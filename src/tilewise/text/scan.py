@@ -17,7 +17,6 @@ UNCLOSED_QUOTE = -1
 
 _SPACE, _TAB, _QUOTE, _RETURN, _POINT, _HASH, _BANG, _N, _A = b' \t"\r.#!NA'
 _ONE = np.uint64(1)
-_STRIDE = 256  # Bytes searched at once for the end of a line
 
 
 class Scan(NamedTuple):
@@ -104,23 +103,6 @@ def scan(
         line,
         ragged,
     )
-
-
-@kernel
-def rows_in(text: np.ndarray, size: int, separator: int, newline: int) -> int:
-    """The rows that `scan` would find."""
-    at, rows = uint64(0), 0
-    while at < uint64(size):
-        end = _end_of_idle_line(text, at, separator, newline)
-        if end:
-            at = end
-            continue
-        while at + uint64(_STRIDE) < uint64(size) and not _count(text[at:][:_STRIDE], newline):
-            at += uint64(_STRIDE)
-        while text[at] != newline:
-            at += _ONE
-        at, rows = at + _ONE, rows + 1
-    return rows
 
 
 @hot_loop

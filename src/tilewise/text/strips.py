@@ -13,10 +13,11 @@ from tilewise.errors import InputError, counted, quoted
 from tilewise.parallel import ordered_map
 from tilewise.progress import Progress
 from tilewise.text import chunks
+from tilewise.text.body import Body
 from tilewise.text.decimals import PADDING
 from tilewise.text.files import decode
 from tilewise.text.header import MISSING
-from tilewise.text.scan import FIRST_LABEL, IGNORED, UNCLOSED_QUOTE, Scan, rows_in, scan
+from tilewise.text.scan import FIRST_LABEL, IGNORED, UNCLOSED_QUOTE, Scan, scan
 from tilewise.text.table import Table
 
 LARGEST = 1e100  # Sums of squares of such values are still far from overflow.
@@ -28,19 +29,18 @@ _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 class Strip:
     """Consecutive rows of a table. Every value is finite, or NaN for missing."""
 
-    table: Table
+    body: Body
     columns: Sequence[int]  # The fields that `values` holds
     labels: list[list[str]]  # The text of each field that was asked for as a label
     lines: np.ndarray
     values: np.ndarray
-    tallies: (
-        np.ndarray
-    )  # For each other field, how many of its cells are numbers, and how many text
+    tallies: np.ndarray  # For each other field, how many cells are numbers, and how many text
+    line_count: int  # With the blank ones
 
     def place(self, row: int, column: int) -> str:
-        name = self.table.names[self.columns[column]]
+        name = self.body.table.names[self.columns[column]]
         where = f"row {quoted(self.labels[0][row])}, column {quoted(name)}"
-        return f"{self.table.path}, line {self.lines[row]}, {where}"
+        return f"{self.body.place(self.lines[row])}, {where}"
 
 
 @dataclass(frozen=True)
@@ -54,39 +54,30 @@ class _Parsed:
 
 
 def read_strips(
-    table: Table, columns: Sequence[int], threads: int, labels: Sequence[int] = (0,)
+    body: Body, columns: Sequence[int], threads: int, labels: Sequence[int] = (0,)
 ) -> Iterator[Strip]:
     """The fields `columns` of each row as numbers, and the fields `labels` as text."""
+    table = body.table
     slots = np.full(len(table.names), IGNORED, np.int32)
     slots[columns], slots[list(labels)] = (
         np.arange(len(columns)),
         FIRST_LABEL - np.arange(len(labels)),
     )
-    body = chunks.read_chunks(table.text, table.before_body.stop, table.newline)
-    progress = Progress(f"reading {table.path}", chunks.size_in_advance(table.text), "bytes")
+    progress = Progress(f"reading {table.path}", body.size, "bytes")
 
     first_line = table.before_body.line + 1
-    for parsed in ordered_map(partial(_parse, table, slots), body, threads):
-        lines = first_line + parsed.scan.lines
-        strip = Strip(table, columns, parsed.labels, lines, parsed.scan.values, parsed.scan.tallies)
-        first_line += parsed.scan.line_count
+    for parsed in ordered_map(partial(_parse, table, slots), body.chunks(), threads):
+        found, lines = parsed.scan, first_line + parsed.scan.lines
+        strip = Strip(
+            body, columns, parsed.labels, lines, found.values, found.tallies, found.line_count
+        )
+        first_line += found.line_count
         if parsed.refused is not None:
-            raise _bad_cell(strip, parsed.scan, parsed.refused)
-        if parsed.scan.ragged:
-            raise _ragged_row(table, first_line, parsed.scan.ragged)
+            raise _bad_cell(strip, found, parsed.refused)
+        if found.ragged:
+            raise _ragged_row(body, first_line, found.ragged)
         progress.advance(parsed.size)
-        if len(lines):
-            yield strip
-
-
-def count_rows(table: Table, threads: int) -> int:
-    """The rows that `read_strips` will give, in a fraction of its time."""
-
-    def in_chunk(chunk: chunks.Chunk) -> int:
-        return rows_in(*_load(table, chunk), ord(table.separator), ord(table.newline))
-
-    body = chunks.read_chunks(table.text, table.before_body.stop, table.newline)
-    return sum(ordered_map(in_chunk, body, threads))
+        yield strip
 
 
 def _load(table: Table, chunk: chunks.Chunk) -> tuple[np.ndarray, int]:
@@ -135,7 +126,7 @@ def _texts(text: memoryview, spans: list[list[int]]) -> list[str]:
 def _bad_cell(strip: Strip, found: Scan, odd: int) -> InputError:
     row, column = divmod(int(found.odd_cells[odd]), strip.values.shape[1])
     raw = found.odd_text[found.odd_offsets[odd] : found.odd_offsets[odd + 1]].tobytes()
-    mark = strip.table.decimal
+    mark = strip.body.table.decimal
     cell = raw.decode(errors="replace").translate(str.maketrans(mark + ".", "." + mark))
     value = strip.values[row, column]
     if value == -np.inf:
@@ -151,8 +142,8 @@ def _bad_cell(strip: Strip, found: Scan, odd: int) -> InputError:
     return InputError(f"{strip.place(row, column)}: {quoted(cell)} {fault}")
 
 
-def _ragged_row(table: Table, line: int, fields: int) -> InputError:
-    place = f"{table.path}, line {line}"
+def _ragged_row(body: Body, line: int, fields: int) -> InputError:
+    table, place = body.table, body.place(line)
     if fields == UNCLOSED_QUOTE:
         return InputError(
             f"{place}: a quote is not closed; close it, and keep each row on one line"
