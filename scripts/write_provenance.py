@@ -1,0 +1,4 @@
+from tilewise.job import run
+from tilewise.provenance import write_provenance
+
+run(write_provenance)

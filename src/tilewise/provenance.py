@@ -1,0 +1,35 @@
+"""The record beside a job's results: what they were made from, how, and with which software."""
+
+import hashlib
+import json
+import platform
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+from tilewise import __version__, fingerprint
+
+
+def checksum_inputs(files: list[Path], checksums: Path) -> None:
+    """A step of its own, so that a new setting does not read the inputs again."""
+    checksums.write_text(json.dumps(list(map(_describe, files))))
+
+
+def write_provenance(
+    section: str, name: str, job: dict[str, Any], checksums: Path, record: Path
+) -> None:
+    packages = {package.name.lower(): package.version for package in [*distributions()][::-1]}
+    content = {
+        "tilewise": {"version": __version__, "source": fingerprint.of_source(section)},
+        "inputs": json.loads(checksums.read_text()),
+        "config": {section: {name: job}},
+        "python": platform.python_version(),
+        "packages": dict(sorted(packages.items())),
+    }
+    record.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _describe(path: Path) -> dict[str, object]:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+        return {"path": str(path), "bytes": file.tell(), "sha256": digest.hexdigest()}
