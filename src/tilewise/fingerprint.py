@@ -15,7 +15,8 @@ def of_file(path: str | Path) -> str:
 def of_source(section: str) -> str:
     """A hash of a section's code and of what the sections share, wherever they are installed."""
     package, digest = Path(__file__).parent, hashlib.sha256()
-    for pattern in "*.py", "text/*.py", f"{section}/**/*.py", f"{section}/*.html":
+    folders = "text", "report", section
+    for pattern in "*.py", *(f"{f}/**/*.{kind}" for f in folders for kind in ("py", "html")):
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
