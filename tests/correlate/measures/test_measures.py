@@ -5,7 +5,7 @@ import pytest
 
 from helpers import assert_close, slow_matrix
 from tilewise.blocks import Block, write_block
-from tilewise.correlate.measures import direct, keys, sums
+from tilewise.correlate.measures import direct, keys, signs, sums
 from tilewise.correlate.methods import METHODS
 from tilewise.correlate.ranks import rank_block
 from tilewise.correlate.tile import compute_tile
@@ -102,3 +102,12 @@ def test_a_vector_that_is_constant_only_where_its_partner_has_values(check, rng,
     values = generate(rng, "continuous", 40, 4)
     values[:30, 0], values[30:, 3] = 0.3, np.nan
     check(method, values)
+
+
+@pytest.mark.parametrize("missing", [0, 0.05])
+@pytest.mark.parametrize("kind", ["continuous", "counts"])
+def test_kendall_by_signs(check, rng, monkeypatch, kind, missing):
+    monkeypatch.setattr(signs, "_BAND_VECTORS", 6)
+    monkeypatch.setattr(signs, "_PANEL_VECTORS", 5)
+    for length in 3, 40, 64, 65, 128, 500, signs.MAX_LENGTH:
+        check("kendall", generate(rng, kind, length, 19, missing))

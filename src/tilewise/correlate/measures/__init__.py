@@ -4,5 +4,6 @@ the pair has in common. For a block against itself, only the upper triangle and 
 
 Euclidean, Pearson and Spearman are fast because they are one matrix product, streamed over the
 blocks (`sums`). They stay exact because each knows for which pairs that is not enough, and does
-those again one by one (`direct`, `rerank`). Kendall has no such shortcut, and counts (`counters`).
+those again one by one (`direct`, `rerank`). Kendall has no such shortcut, and counts (`counters`,
+`signs`).
 """

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from tilewise.blocks import Block
 from tilewise.compiled import inlined, kernel, summing_loop
+from tilewise.correlate.measures.vectors import Vectors
 from tilewise.parallel import cut, ordered_map
 from tilewise.progress import Progress
 
@@ -18,8 +18,8 @@ PairKernel = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 def recompute(
     measure: PairKernel,
-    left: Block,
-    right: Block,
+    left: Vectors,
+    right: Vectors,
     wanted: np.ndarray,
     values: np.ndarray,
     threads: int,

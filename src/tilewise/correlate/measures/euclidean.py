@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tilewise.blocks import Block
 from tilewise.correlate.measures.sums import CANCELLATION, middle_value, pair_sums
+from tilewise.correlate.measures.vectors import Vectors
 
 _CENTRE_VECTORS = 9
 
 
-def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
     sums = pair_sums(left, right, _common_centre)
     squares = sums.x.squares + sums.y.squares - 2 * sums.products
     close = squares < CANCELLATION * (sums.x.own_squares + sums.y.own_squares)

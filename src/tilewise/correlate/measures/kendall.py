@@ -6,20 +6,25 @@ once, so that the processor has other work while it waits on one counter. Gaps i
 and gaps in y are skipped. Every count is an exact integer.
 
 Ties decide between two walks: `few_ties` for measurements, and `many_ties` for counts.
+Short vectors are not walked at all, but compared bit by bit (`signs`).
 """
 
 from functools import partial
 
 import numpy as np
 
-from tilewise.blocks import Block
-from tilewise.correlate.measures import few_ties, many_ties
+from tilewise.correlate.measures import few_ties, many_ties, signs
 from tilewise.correlate.measures.counters import LANES
 from tilewise.correlate.measures.keys import load_keys, sort_keys, sweep
+from tilewise.correlate.measures.vectors import Vectors
+
+_MOSTLY = 0.8  # Gaps shorten a walk, but add to the work of `signs`.
 
 
-def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
     x, y = load_keys(left, right)
+    if left.length <= signs.MAX_LENGTH and min(x.share_present, y.share_present) > _MOSTLY:
+        return signs.compare(x, y, threads)
     highest, tied_pairs = max(x.highest, y.highest), max(x.tied_pairs, y.tied_pairs)
     every = np.ones((left.width, right.width), bool)
     # Mending a tied pair costs about twice what the bits of `few_ties` save on a position.

@@ -11,8 +11,8 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from tilewise.blocks import Block
 from tilewise.compiled import kernel
+from tilewise.correlate.measures.vectors import Vectors
 from tilewise.parallel import cut, ordered_map
 from tilewise.progress import Progress
 
@@ -28,11 +28,15 @@ class Keys:
     tied_pairs: int  # In the vector that has most
 
     @classmethod
-    def of(cls, ranks: Block) -> Self:
+    def of(cls, ranks: Vectors) -> Self:
         dtype = np.uint16 if ranks.length < 1 << 16 else np.uint32
         # A mean rank lies among the places of its own ties, so its floor is theirs alone.
         vectors = ranks.vectors(dtype=dtype, convert=lambda slab: np.fmax(slab, 0))
         return cls(vectors, *_renumber(vectors))
+
+    @property
+    def share_present(self) -> float:
+        return float(np.count_nonzero(self.vectors) / self.vectors.size)
 
 
 class Sorted(NamedTuple):
@@ -110,6 +114,6 @@ def sweep(
     return results
 
 
-def load_keys(left: Block, right: Block) -> tuple[Keys, Keys]:
+def load_keys(left: Vectors, right: Vectors) -> tuple[Keys, Keys]:
     keys = Keys.of(left)
     return keys, keys if left == right else Keys.of(right)

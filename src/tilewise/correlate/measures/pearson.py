@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tilewise.blocks import Block
 from tilewise.correlate.measures.sums import CANCELLATION, Sums, middle_value, pair_sums
+from tilewise.correlate.measures.vectors import Vectors
 
 
-def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
     sums = centred_sums(left, right)
     values, doubtful = from_sums(sums)
     if doubtful.any():
@@ -16,7 +16,7 @@ def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.nda
     return values, sums.count
 
 
-def centred_sums(left: Block, right: Block) -> Sums:
+def centred_sums(left: Vectors, right: Vectors) -> Sums:
     """Each vector is shifted by the median of its first values. If those are a 64th of it, that is
     within 12 standard deviations of its mean however the file is sorted, which is near enough."""
     head = max(left.length // 64, 255)

@@ -8,15 +8,15 @@ whole numbers, and the missing key gets 0, so the sum of products needs no test 
 import numpy as np
 from numba import int32, uint64
 
-from tilewise.blocks import Block
 from tilewise.compiled import hot_loop, inlined, kernel, summing_loop
 from tilewise.correlate.measures.keys import Sorted, load_keys, sort_keys, sweep
+from tilewise.correlate.measures.vectors import Vectors
 from tilewise.intrinsics import VECTOR, accumulate_vector
 
 _PANEL_WIDTH = 2
 
 
-def correlations(left: Block, right: Block, wanted: np.ndarray, threads: int) -> np.ndarray:
+def correlations(left: Vectors, right: Vectors, wanted: np.ndarray, threads: int) -> np.ndarray:
     x, y = load_keys(left, right)
     highest = max(x.highest, y.highest)
     values, _ = sweep(

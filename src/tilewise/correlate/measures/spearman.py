@@ -6,11 +6,11 @@ only where one vector has a value that the other lacks.
 
 import numpy as np
 
-from tilewise.blocks import Block
 from tilewise.correlate.measures import pearson
+from tilewise.correlate.measures.vectors import Vectors
 
 
-def compare(left: Block, right: Block, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
     sums = pearson.centred_sums(left, right)
     values, again = pearson.from_sums(sums)
     count = sums.count

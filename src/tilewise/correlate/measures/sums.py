@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tilewise.blocks import Block
+from tilewise.correlate.measures.vectors import Vectors
 from tilewise.progress import Progress
 
 SLAB_ROWS = 2048
@@ -53,7 +53,7 @@ def middle_value(values: np.ndarray, axis: int) -> np.ndarray:
 
 
 def pair_sums(
-    left: Block, right: Block, shifts: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+    left: Vectors, right: Vectors, shifts: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 ) -> Sums:
     """`shifts` takes a slab of the left block, and gives what to subtract from each block's."""
     x = _Accumulator(left, right.width)
@@ -77,7 +77,7 @@ def pair_sums(
 class _Accumulator:
     """One block's count, total and squares, less what falls in the gaps of each partner."""
 
-    def __init__(self, block: Block, partners: int) -> None:
+    def __init__(self, block: Vectors, partners: int) -> None:
         self.room = np.empty((min(SLAB_ROWS, block.length), block.width))
         self.slab = self.room  # Shifted, with 0 for missing
         self.gaps: np.ndarray | None = None

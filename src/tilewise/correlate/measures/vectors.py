@@ -1,0 +1,51 @@
+"""What a measure needs of its two arguments: a block on disk has it, and so has `InMemory`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tilewise.parallel import cut
+
+
+class Vectors(Protocol):
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def length(self) -> int: ...
+
+    def slabs(self, rows: int) -> Iterator[np.ndarray]: ...
+
+    def vectors(
+        self,
+        which: np.ndarray | slice = ...,
+        dtype: DTypeLike = ...,
+        convert: Callable[[np.ndarray], np.ndarray] = ...,
+    ) -> np.ndarray: ...
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    values: np.ndarray  # A vector in each row
+
+    @property
+    def width(self) -> int:
+        return len(self.values)
+
+    @property
+    def length(self) -> int:
+        return int(self.values.shape[1])
+
+    def slabs(self, rows: int) -> Iterator[np.ndarray]:
+        return (self.values[:, positions].T for positions in cut(self.length, rows))
+
+    def vectors(
+        self,
+        which: np.ndarray | slice = slice(None),
+        dtype: DTypeLike = np.float64,
+        convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    ) -> np.ndarray:
+        return np.array(convert(self.values[which]), dtype)

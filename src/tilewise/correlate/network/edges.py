@@ -1,0 +1,99 @@
+"""Lists of undirected pairs, and the exact choice of the strongest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tilewise import arrow
+from tilewise.blocks import PLAIN
+
+_LOW_HALF = (1 << 32) - 1
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Each pair once, by the numbers of its two vectors."""
+
+    first: np.ndarray
+    second: np.ndarray
+    value: np.ndarray
+    overlap: np.ndarray
+    deviate: np.ndarray  # Kendall's normal deviate; the other methods test `value` itself.
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(*(np.empty(0, kind) for kind in (np.int32, np.int32, float, np.int32, float)))
+
+    @classmethod
+    def join(cls, parts: Sequence["Edges"]) -> Self:
+        columns = (vars(part).values() for part in [cls.none(), *parts])
+        return cls(*map(np.concatenate, zip(*columns, strict=True)))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with pq.ParquetFile(path) as file:
+            batches = file.iter_batches(1 << 20, use_threads=False)
+            return cls.join([cls(*map(arrow.to_numbers, batch.columns)) for batch in batches])
+
+    def write(self, path: Path) -> None:
+        schema = pa.schema(
+            pa.field(field.name, pa.from_numpy_dtype(getattr(self, field.name).dtype), False)
+            for field in fields(self)
+        )
+        columns = list(map(arrow.from_numbers, vars(self).values()))
+        pq.write_table(pa.Table.from_arrays(columns, schema=schema), path, **PLAIN)
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Edges":
+        if isinstance(which, np.ndarray) and which.dtype == bool:
+            which = np.flatnonzero(which)  # Once, for all the columns
+        return Edges(*(column[which] for column in vars(self).values()))
+
+
+def strength(values: np.ndarray | float) -> np.ndarray:
+    """The absolute value to 12 decimals, so that rounding errors do not decide between equals."""
+    return np.asarray(np.rint(np.abs(values) * 1e12), np.int64)
+
+
+def by_strength(edges: Edges) -> Edges:
+    """The strongest first. Equals are in input order, as seen from either end."""
+    low, high = np.minimum(edges.first, edges.second), np.maximum(edges.first, edges.second)
+    keys = -strength(edges.value)
+    order = np.argsort(keys)
+    # Sorting on several keys is slow, and only the equals need it.
+    same = np.diff(keys[order]) == 0
+    tied = np.flatnonzero(np.r_[same, False] | np.r_[False, same]) if same.any() else order[:0]
+    equals = order[tied]
+    equals = equals[np.argsort(low[equals].astype(np.int64) << 32 | high[equals])]
+    order[tied] = equals[np.argsort(keys[equals], kind="stable")]
+    return Edges(low, high, edges.value, edges.overlap, edges.deviate)[order]
+
+
+def top_rows(edges: Edges, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first `k` edges of each vector, as the vector and the edge's place in `edges`."""
+    ends = np.stack([edges.first, edges.second], dtype=np.int64)
+    ends <<= 32
+    ends |= np.arange(len(edges))
+    rows = ends.ravel()
+    rows.sort()
+    sources = (rows >> 32).astype(np.int32)
+    among_first = np.ones(len(rows), bool)
+    among_first[k:] = sources[k:] != sources[:-k]
+    return sources[among_first], rows[among_first] & _LOW_HALF
+
+
+def strongest(edges: Edges, k: int | None) -> Edges:
+    """Those among the `k` strongest of either end, or all, in order of strength."""
+    edges = by_strength(edges)
+    if k is None:
+        return edges
+    chosen = np.zeros(len(edges), bool)
+    chosen[top_rows(edges, k)[1]] = True
+    return edges[chosen]

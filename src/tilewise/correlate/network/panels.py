@@ -1,0 +1,172 @@
+"""A block in memory, cut into panels, and the correlations of two panels.
+
+Vectors without gaps have panels of their own. For Pearson and Spearman, two such panels need only
+the product of their unit vectors, in single precision: a *screen*, whose error has a known bound.
+Every other pair of panels goes to `measures`.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from tilewise.compiled import kernel, summing_loop
+from tilewise.correlate.measures.keys import load_keys
+from tilewise.correlate.measures.ties import tau_errors
+from tilewise.correlate.measures.vectors import InMemory
+from tilewise.correlate.methods import METHODS
+from tilewise.correlate.network.edges import Edges
+from tilewise.correlate.ranks import rank_in_place
+from tilewise.parallel import cut, ordered_map
+
+PANEL_VECTORS = 512
+_PANEL_VALUES = 1 << 21
+_SINGLE_LENGTH = 2048  # Beyond it, the error of single precision would blur the q-values.
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    numbers: np.ndarray  # Its vectors' places in the tile
+    units: np.ndarray | None  # Centred and of length 1, if they can be screened
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A row for each vector of one panel and a column for each of another. NaN is not tested."""
+
+    values: np.ndarray
+    overlaps: np.ndarray | None = None  # None for a screen, whose pairs share every position
+    deviates: np.ndarray | None = None
+
+
+class Nodes:
+    """A tile's vectors: those of the left block, then those of the right one if it is another."""
+
+    def __init__(self, values: np.ndarray, method: str, min_overlap: int, threads: int) -> None:
+        self.values, self.method, self.threads = values, method, threads
+        self.length: int = values.shape[1]
+        self.min_overlap = max(min(min_overlap, self.length), 3)  # A test needs 3.
+        self.screened = METHODS[method].by_matrix_product
+        self.precision = np.float32 if self.length <= _SINGLE_LENGTH else np.float64
+        self.width = max(min(PANEL_VECTORS, _PANEL_VALUES // self.length), 1)
+        parts = ordered_map(self._describe, cut(len(values), self.width), threads)
+        self.counts, self.means, self.scales = np.hstack(list(parts))
+
+    def _describe(self, rows: slice) -> np.ndarray:
+        if METHODS[self.method].on_ranks:
+            rank_in_place(self.values[rows])
+        return np.asarray(_moments(self.values[rows]))
+
+    @property
+    def error(self) -> float:
+        """A bound on how far a value of `compare`, in single precision, is from the exact one.
+
+        With u = 2**-24, a sum of n products in any order errs by nu / (1 - nu) times the sum of
+        their sizes at most, which for unit vectors is 1 at most. Rounding the two vectors adds 2u,
+        and the rest of the 8u covers the higher terms and the rounding of the sieve's bars.
+        """
+        summed = self.length if self.screened and self.precision is np.float32 else 0
+        return (summed + 8) * 2.0**-24
+
+    def panels(self, span: slice) -> list[Panel]:
+        """Without the vectors that no pair can use: constant ones, and those with too few values."""
+        numbers = np.arange(span.start, span.stop, dtype=np.int32)
+        numbers = numbers[(self.counts[span] >= self.min_overlap) & (self.scales[span] > 0)]
+        whole = self.counts[numbers] == self.length
+        groups = numbers[whole], numbers[~whole]
+        parts = (group[part] for group in groups for part in cut(len(group), self.width))
+        return list(ordered_map(self._panel, parts, self.threads))
+
+    def _panel(self, numbers: np.ndarray) -> Panel:
+        if not self.screened or self.counts[numbers[0]] < self.length:
+            return Panel(numbers, None)
+        units = np.empty((len(numbers), self.length), self.precision)
+        _standardise(self.values, self.means, self.scales, numbers, units)
+        return Panel(numbers, units)
+
+    def compare(self, rows: Panel, columns: Panel) -> Comparison:
+        if rows.units is not None and columns.units is not None:
+            found = Comparison((rows.units @ columns.units.T).astype(np.float32, copy=False))
+        else:
+            found = self._measure(rows, columns)
+        if rows is columns:
+            found.values[np.tri(len(found.values), dtype=bool)] = np.nan
+        return found
+
+    def _measure(self, rows: Panel, columns: Panel) -> Comparison:
+        x = InMemory(self.values[rows.numbers])
+        y = x if rows is columns else InMemory(self.values[columns.numbers])
+        measure = import_module(f"tilewise.correlate.measures.{self.method}")
+        values, overlaps = measure.compare(x, y, 1)
+        overlaps = np.broadcast_to(overlaps, values.shape)
+        values = np.ascontiguousarray(values.clip(-1, 1))
+        values[overlaps < self.min_overlap] = np.nan
+        if self.method != "kendall":
+            return Comparison(values, overlaps)
+        x_keys, y_keys = load_keys(x, y)
+        return Comparison(values, overlaps, values / tau_errors(x_keys.vectors, y_keys.vectors))
+
+    def make_exact(self, edges: Edges) -> None:
+        """Replace the values that came from a screen."""
+
+        def run(part: slice) -> None:
+            pairs = edges.first[part], edges.second[part], edges.value[part]
+            _recompute(self.values, self.means, self.scales, *pairs)
+
+        if self.screened:
+            list(ordered_map(run, cut(len(edges), 1 << 15), self.threads))
+
+
+@kernel
+def _moments(values: np.ndarray) -> np.ndarray:
+    """Each vector's count, its mean (NaN if it has gaps), and 1 / its norm (0 if constant)."""
+    moments = np.empty((3, len(values)))
+    for v in range(len(values)):
+        vector = values[v]
+        count, total = len(vector) - np.isnan(vector).sum(), 0.0
+        for value in vector:
+            total += value - vector[0]  # So that a constant vector is exactly 0 once centred
+        mean = vector[0] + total / len(vector)
+        squares = _centred_product(vector, mean, vector, mean)
+        if count < len(vector):
+            squares = float(np.nanmin(vector) < np.nanmax(vector))
+        moments[0, v], moments[1, v], moments[2, v] = count, mean, squares**-0.5 if squares else 0
+    return moments
+
+
+@summing_loop
+def _centred_product(x: np.ndarray, x_mean: float, y: np.ndarray, y_mean: float) -> float:
+    total = 0.0
+    for k in range(len(x)):
+        total += (x[k] - x_mean) * (y[k] - y_mean)
+    return total
+
+
+@kernel
+def _standardise(
+    values: np.ndarray,
+    means: np.ndarray,
+    scales: np.ndarray,
+    numbers: np.ndarray,
+    units: np.ndarray,
+) -> None:
+    for row, v in enumerate(numbers):
+        vector, unit, mean, scale = values[v], units[row], means[v], scales[v]
+        for k in range(len(unit)):
+            unit[k] = (vector[k] - mean) * scale
+
+
+@kernel
+def _recompute(
+    values: np.ndarray,
+    means: np.ndarray,
+    scales: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    results: np.ndarray,
+) -> None:
+    for edge in range(len(results)):
+        i, j = first[edge], second[edge]
+        if not np.isnan(means[i] + means[j]):
+            product = _centred_product(values[i], means[i], values[j], means[j])
+            results[edge] = min(max(product * (scales[i] * scales[j]), -1.0), 1.0)
