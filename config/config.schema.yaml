@@ -13,6 +13,16 @@ properties:
       type: object
       additionalProperties: false
       required: [input]
+      if: {properties: {network: {type: object}}}
+      then:
+        properties:
+          methods:
+            items:
+              not: {const: euclidean}
+              description: a network is made of correlations; use pearson, spearman or kendall
+          network:
+            not: {properties: {top_k: {type: "null"}, min_abs: {type: "null"}}}
+            description: nothing says which edges to keep; give top_k, min_abs or both
       properties:
         input:
           description: The matrix, as delimited text (plain or compressed), a workbook or parquet. A list of studies is joined on feature id.
@@ -26,9 +36,10 @@ properties:
           enum: [columns, rows]
           default: columns
         between:
-          description: What to compare and cluster.
+          description: What to compare and cluster. With `network`, the default is features.
           enum: [samples, features]
           default: samples
+          defaultWith: {network: features}
         methods:
           description: The measures. Each gives a matrix.
           type: array

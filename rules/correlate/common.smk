@@ -16,6 +16,7 @@ CORRELATE_CACHE = Path("results/cache/correlate/{name}")
 CORRELATE_LOGS = Path("logs/correlate/{name}")
 TREE = Path("results/correlate/{name}/{method}/{linkage}")
 MAX_THREADS = 16
+NETWORK_NAMES = "|".join(re.escape(name) for name in CORRELATE if CORRELATE[name]["network"])
 
 
 wildcard_constraints:
@@ -35,8 +36,14 @@ def correlate_results():
         *rules.build_tree.output,
     ]
     files += [rules.cut_tree.output.clusters, rules.draw_heatmap.output.heatmap]
+    network = [rules.merge_edges.output.table, rules.report_network.output.page]
     return [
-        expand(files, name=name, method=job["methods"], linkage=job["linkages"])
+        expand(
+            network if job["network"] else files,
+            name=name,
+            method=job["methods"],
+            linkage=job["linkages"],
+        )
         for name, job in CORRELATE.items()
     ]
 
@@ -152,6 +159,22 @@ def tile_files(wildcards):
     return each_tile(rules.compute_tile.output.tile, wildcards)
 
 
+def selection(wildcards):
+    return json.dumps(correlate_job(wildcards)["network"])
+
+
+def sifted_tiles(wildcards):
+    job, place = correlate_job(wildcards), f"{SOURCE}, at correlate.{wildcards.name}"
+    if not job["network"] or METHODS[wildcards.method].is_distance:
+        sys.exit(f"{PREFIX}{place}: edges need `network` and a correlation; add or choose one")
+    return [path for files in rules.sift_tile.output for path in each_tile(files, wildcards)]
+
+
+def network_summaries(wildcards):
+    methods = correlate_job(wildcards)["methods"]
+    return expand(rules.merge_edges.output.summary, name=wildcards.name, method=methods)
+
+
 def tree_refusal(wildcards):
     place, between = f"{SOURCE}, at correlate.{wildcards.name}", correlate_job(wildcards)["between"]
     return PREFIX + why_no_tree(place, layout(wildcards).vectors, between, memory_for_data())
@@ -174,6 +197,11 @@ def tile_threads(wildcards):
     if METHODS[wildcards.method].by_matrix_product:
         share = shape.share_of_work(*block_numbers(wildcards))
     return threads_for(shape.width**2 * shape.length / 100, share)
+
+
+def sift_threads(wildcards):
+    shape = layout(wildcards)
+    return threads_for(shape.width**2 * shape.length / 100, 1)
 
 
 def memory(data_bytes):

@@ -20,6 +20,7 @@ rule sift_tile:
         launch=launcher,
         left=lambda wildcards, input: block_files(wildcards, wildcards.left),
         right=lambda wildcards, input: block_files(wildcards, wildcards.right),
+        vectors=lambda wildcards, input: layout(wildcards).vectors,
         min_overlap=lambda wildcards: min_overlap(correlate_job(wildcards)),
         selection=selection,
     message:
@@ -28,7 +29,7 @@ rule sift_tile:
         "{params.launch:q} sift_tile --name {wildcards.name:q} --left {params.left:q}"
         " --right {params.right:q} --method {wildcards.method} --min-overlap {params.min_overlap}"
         " --selection {params.selection:q} --edges {output.edges:q} --counts {output.counts:q}"
-        " --threads {threads} --log {log:q}"
+        " --vectors {params.vectors} --threads {threads} --log {log:q}"
 
 
 # Waits for the checkpoint on behalf of the merge, as `gather_tiles` does.
@@ -79,7 +80,7 @@ rule report_network:
     log:
         CORRELATE_LOGS / "report.log",
     wildcard_constraints:
-        name=NETWORK_NAMES,
+        name=NETWORK_NAMES or "(?!)",
     localrule: True
     conda:
         "../../envs/tilewise.yaml"

@@ -87,6 +87,9 @@ def _completed(value: Any, schema: Schema) -> Any:
     if isinstance(value, Mapping):
         known = schema.get("properties", {})
         defaults = {key: about["default"] for key, about in known.items() if "default" in about}
+        for key, about in known.items():
+            for other, default in about.get("defaultWith", {}).items():
+                defaults |= {key: default} if value.get(other) is not None else {}
         given = {
             str(key): item for key, item in value.items() if item is not None or key not in defaults
         }
@@ -122,6 +125,8 @@ def _explain(error: ValidationError) -> str:
         case "type":
             expected = _TYPES[rule if isinstance(rule, str) else rule[0]]
             return f"expected {expected}, but found {value!r}"
+        case "not":
+            return str(schema["description"])
         case "pattern":
             return f"{value!r} is not allowed; use {schema['description']}"
         case _:

@@ -19,7 +19,8 @@ MAX_BLOCKS = 256  # 32,896 tiles; Snakemake takes long to plan many more.
 _BLOCK_VALUES = 1 << 26
 _TILE_WORK = 1 << 37  # Pairs times positions
 _BLOCK_VECTORS = 2048  # Bounds the tile itself, where vectors are short.
-_NETWORK_BLOCK_VECTORS = 2048
+# A network's tile is never stored, so it may be large, but both its blocks are in memory.
+_NETWORK_BLOCK_VECTORS, _NETWORK_BLOCK_VALUES = 1 << 15, 1 << 24
 
 Pair = tuple[int, int]
 
@@ -44,8 +45,9 @@ def count_blocks(setting: int | str, vectors: int, length: int, is_network: bool
     if isinstance(setting, int):
         return min(setting, vectors)
     length = max(length, 1)
-    most = _NETWORK_BLOCK_VECTORS if is_network else _BLOCK_VECTORS
-    widest = min(_BLOCK_VALUES // length, int((_TILE_WORK / length) ** 0.5), most)
+    widest = min(_BLOCK_VALUES // length, int((_TILE_WORK / length) ** 0.5), _BLOCK_VECTORS)
+    if is_network:
+        widest = min(_NETWORK_BLOCK_VALUES // length, _NETWORK_BLOCK_VECTORS)
     return min(ceil(vectors / max(widest, 1)), MAX_BLOCKS)
 
 

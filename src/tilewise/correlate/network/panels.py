@@ -69,7 +69,7 @@ class Nodes:
         return (summed + 8) * 2.0**-24
 
     def panels(self, span: slice) -> list[Panel]:
-        """Without the vectors that no pair can use: constant ones, and those with too few values."""
+        """Without the vectors that are constant, or have too few values for any pair."""
         numbers = np.arange(span.start, span.stop, dtype=np.int32)
         numbers = numbers[(self.counts[span] >= self.min_overlap) & (self.scales[span] > 0)]
         whole = self.counts[numbers] == self.length
@@ -129,7 +129,7 @@ def _moments(values: np.ndarray) -> np.ndarray:
         mean = vector[0] + total / len(vector)
         squares = _centred_product(vector, mean, vector, mean)
         if count < len(vector):
-            squares = float(np.nanmin(vector) < np.nanmax(vector))
+            squares = 1.0 if np.nanmin(vector) < np.nanmax(vector) else 0.0
         moments[0, v], moments[1, v], moments[2, v] = count, mean, squares**-0.5 if squares else 0
     return moments
 

@@ -1,4 +1,4 @@
-"""Which edges a job keeps, and how many it may. The Snakefile imports this module."""
+"""Which edges a job keeps, and how many it may."""
 
 from dataclasses import dataclass
 

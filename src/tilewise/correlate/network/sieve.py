@@ -1,10 +1,10 @@
 """Which pairs of a panel could still be among the strongest.
 
-Each vector has a sorted list of the k highest absolute values that it has met, and a *bar* under the
-lowest of them. If every value is within e of the exact one, k pairs are truly at least that lowest
-less e, and a pair under the lowest less 2e is truly weaker than them all. So the bar is there, and a
-pair passes if it reaches the bar of either end. Bars only rise, and what is finally chosen from the
-exact values does not depend on the order of the panels.
+Each vector has a sorted list of the k highest absolute values that it has met, and a *bar* under
+the lowest of them. If every value is within e of the exact one, k pairs are truly at least that
+lowest less e, and a pair under the lowest less 2e is truly weaker than them all. So the bar is
+there, and a pair passes if it reaches the bar of either end. Bars only rise, and what is finally
+chosen from the exact values does not depend on the order of the panels.
 """
 
 from typing import NamedTuple, Self

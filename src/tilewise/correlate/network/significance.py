@@ -2,8 +2,8 @@
 
 A q-value is the least m t / R(t) over all t from its own p-value up, where R(t) of the m pairs have
 a p-value of t or less. Any count below R(t) gives a q-value that is too high, never too low. Two
-such counts are at hand: the edges that were kept, and a *tally* of every pair in fine bins, where
-a pair is filed under a p-value no less than its own. The tally's first row is by absolute value, for
+such counts are at hand: the edges that were kept, and a *tally* of every pair in fine bins, where a
+pair is filed under a p-value no less than its own. The tally's first row is by absolute value, for
 t-tests on vectors without gaps. The second is by normal deviate, for all other pairs.
 """
 
@@ -57,8 +57,10 @@ def _least_from_each(values: np.ndarray) -> np.ndarray:
 def _t_tails(values: np.ndarray, overlaps: np.ndarray | int) -> np.ndarray:
     from scipy.special import stdtr  # Tiles do without scipy.
 
+    sizes = np.abs(values)
+    sizes[sizes > 1 - 1e-14] = 1  # Or rounding errors would set the p-value of a perfect pair
     with np.errstate(divide="ignore"):
-        t = np.abs(values) * np.sqrt((overlaps - 2) / ((1 - values) * (1 + values)))
+        t = sizes * np.sqrt((overlaps - 2) / ((1 - sizes) * (1 + sizes)))
     return np.asarray(2 * stdtr(overlaps - 2.0, -t))
 
 

@@ -1,4 +1,4 @@
-"""Step 2 of a network: the pairs of two blocks that may be edges, and a tally of all their pairs."""
+"""Step 2 of a network: the pairs of two blocks that may be edges, and a tally of all."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,6 +23,7 @@ def sift_tile(
     name: str,
     left: list[Path],
     right: list[Path],
+    vectors: int,
     method: str,
     min_overlap: int,
     selection: Selection,
@@ -30,8 +31,11 @@ def sift_tile(
     counts: Path,
     threads: int,
 ) -> None:
-    """The vectors are numbered from 0 through `left`, and on through `right` if it is another."""
+    """`vectors` counts those of all blocks. The tile's own are numbered from 0 through `left`, and
+    on through `right` if it is another.
+    """
     blocks = [Block.open(*left)] + ([] if left == right else [Block.open(*right)])
+    selection.check_size(name, vectors, blocks[0].length)
     nodes = Nodes(_load(blocks), method, min_overlap, threads)
     sieve = Sieve.of(selection, len(nodes.values), nodes.error)
     rows = nodes.panels(slice(0, blocks[0].width))

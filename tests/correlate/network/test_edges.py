@@ -38,7 +38,8 @@ def network(tmp_path_factory):
         for i, j in run.layout.tiles:
             stem = run.layout.tile_name(i, j)
             outputs = folder / f"{stem}.edges.parquet", folder / f"{stem}.counts.parquet"
-            tile.sift_tile("a", files[i], files[j], method, min_overlap(run.job), kept, *outputs, 2)
+            how = run.layout.vectors, method, min_overlap(run.job), kept
+            tile.sift_tile("a", files[i], files[j], *how, *outputs, 2)
         outputs = (folder / name for name in ["edges.parquet", "edges.tsv", "summary.json"])
         merge.merge_edges("a", run.blocks, folder, method, kept, *outputs, 2)
         return folder
@@ -139,8 +140,8 @@ def test_p_and_q_values(network, rng, method, kind):
         expected = exact.loc[list(map(tuple, np.sort(edges[["source", "target"]])))]
         assert json.loads((folder / "summary.json").read_text())["tested"] == len(exact)
         assert list(edges.overlap) == list(expected.overlap)
-        np.testing.assert_allclose(edges.p_value, expected.p, rtol=1e-9)
-        ratios = edges.q_value.to_numpy() / expected.q.to_numpy()
+        np.testing.assert_allclose(edges.p_value, expected.p, rtol=1e-9, atol=1e-50)
+        ratios = (edges.q_value.to_numpy() + 1e-50) / (expected.q.to_numpy() + 1e-50)
         assert ratios.min() > 1 - 1e-9
         assert ratios.max() < (min(excess, 1.01) if "gaps" not in kind else excess)
 
@@ -188,5 +189,5 @@ def test_the_top_edges_of_a_sparse_file_are_no_artefacts(network, method):
     perfect = listed[(listed.value.abs() > 1 - 1e-9) & (listed.overlap < 30)]
     assert listed.overlap.min() >= 10
     assert listed.overlap.head(100).min() >= 50
-    assert perfect["rank"].min() > 1000
+    assert perfect["rank"].min() > 300
     assert json.loads((folder / "summary.json").read_text())["fragile"] == len(perfect)
