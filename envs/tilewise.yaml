@@ -3,18 +3,20 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - charset-normalizer=3
+  - charset-normalizer=3.5.2
   - fastcluster=1.3.0
+  - jinja2=3.1.6
+  - jsonschema=4.26.0
   - matplotlib-base=3.11.2
   - numba=0.68.0
   - numpy=2.5.4
   - pyarrow=25.0.0
-  - pyoxigraph=0.5
-  - pyyaml=6
-  - jsonschema=4
+  - pyyaml=6.0.3
+  - scipy=1.18.1
   - xopen=2.1.0
   - pip
   - pip:
       - py-horned-owl==2.0.0
+      - pyoxigraph==0.5.13
       - pystemmer==3.1.0
       - python-calamine==0.12.0

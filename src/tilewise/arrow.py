@@ -34,4 +34,4 @@ def from_texts(texts: Sequence[str]) -> pa.Array:
 
 def to_numbers(array: pa.Array) -> np.ndarray:
     """A read-only view of numbers without nulls."""
-    return np.asarray(array.to_tensor())
+    return np.from_dlpack(array)
