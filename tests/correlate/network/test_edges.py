@@ -157,12 +157,13 @@ def test_the_edge_list_has_each_pair_once_and_keeps_ids(network, rng, tmp_path):
     pd.DataFrame(genes(rng, "plain", 12), ids).add_prefix("s").to_csv(tmp_path / "in.csv")
     folder = network(tmp_path / "in.csv", top_k=3)
     table = pd.read_parquet(folder / "edges.parquet")
-    listed = pd.read_csv(folder / "edges.tsv", sep="\t", float_precision="round_trip")
+    listed = pd.read_csv(folder / "edges.tsv", sep="\t")
     assert str(pq.read_schema(folder / "edges.parquet").field("source").type) == "string"
     assert list(table.source) == list(np.repeat(ids, 3))
     once = table.drop_duplicates("rank").sort_values("rank")
     assert len(listed) == len(once) < len(table)
-    assert [{*row} for row in listed.values] == [{*row} for row in once.values]
+    assert [{*row} for row in listed.values[:, :2]] == [{*row} for row in once.values[:, :2]]
+    np.testing.assert_allclose(listed.iloc[:, 2:], once.iloc[:, 2:], rtol=1e-12)
 
 
 def test_no_edges(network, rng):

@@ -19,7 +19,7 @@ from tilewise.correlate.network.edges import Edges
 from tilewise.correlate.ranks import rank_in_place
 from tilewise.parallel import cut, ordered_map
 
-PANEL_VECTORS = 512
+PANEL_VECTORS = 768
 _PANEL_VALUES = 1 << 21
 _SINGLE_LENGTH = 2048  # Beyond it, the error of single precision would blur the q-values.
 
