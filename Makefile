@@ -7,8 +7,7 @@ BIN := .venv/bin
 
 demo: setup
 	$(BIN)/snakemake --cores all --configfile config/config.yaml --quiet rules host
-	@printf '\nEach of these folders holds clusters.tsv, heatmap.png, merges.tsv and tree.nwk:\n'
-	@ls -d results/correlate/leukaemia/*/*/
+	@printf '\nThe example patients are clustered in:\nresults/correlate/leukaemia/report.html\n'
 	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
 
 test: setup

@@ -10,6 +10,7 @@ include: "rules/hooks.smk"
 include: "rules/correlate/common.smk"
 include: "rules/correlate/matrix.smk"
 include: "rules/correlate/cluster.smk"
+include: "rules/correlate/report.smk"
 include: "rules/align/common.smk"
 include: "rules/align/pairs.smk"
 

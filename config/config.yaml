@@ -5,6 +5,7 @@ correlate:
   # Bioconductor's multtest (LGPL). Their diagnoses are in config/example/golub_labels.csv.
   leukaemia:
     input: config/example/golub.csv.gz # CSV, TSV, GEO, GCT, xlsx, parquet, ...
+    annotations: config/example/golub_labels.csv # optional; its first column holds sample ids
     samples_in: columns # or rows
     between: samples # or features
     transform: none # or log2, meaning log2(x + 1); or log_cpm, for raw counts

@@ -1,5 +1,18 @@
 # In: `matrix.parquet`. Out, for each linkage: the tree, its cuts and its picture.
 
+VALUES = "results/correlate/{name}/values.tsv"
+
+
+def annotations_file(wildcards):
+    return correlate_job(wildcards)["annotations"] or []
+
+
+def annotated_origin(wildcards):
+    path = annotations_file(wildcards)
+    return " ".join(
+        [matrix_origin(wildcards), *([path, fingerprint.of_file(path)] if path else [])]
+    )
+
 
 rule build_tree:
     input:
@@ -59,6 +72,8 @@ rule draw_heatmap:
         matrix=rules.merge_tiles.output.matrix,
         merges=rules.build_tree.output.merges,
         clusters=rules.cut_tree.output.clusters,
+        described=VALUES,
+        annotations=annotations_file,
     output:
         heatmap=TREE / "heatmap.png",
     log:
@@ -70,11 +85,12 @@ rule draw_heatmap:
         mem_mb=lambda wildcards, input, attempt: megabytes(0.1 * input.size, attempt),
     params:
         launch=launcher,
-        origin=matrix_origin,
+        origin=annotated_origin,
         title="{name}: {method}, {linkage} linkage",
     message:
         "{wildcards.name}: {wildcards.method}, {wildcards.linkage} heatmap"
     shell:
         "{params.launch:q} draw_heatmap --matrix {input.matrix:q} --merges {input.merges:q}"
         " --clusters {input.clusters:q} --method {wildcards.method} --title {params.title:q}"
+        " --values {input.described:q} --annotations={input.annotations:q}"
         " --heatmap {output.heatmap:q} --log {log:q}"

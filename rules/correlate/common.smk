@@ -30,6 +30,7 @@ def correlate_results():
         *rules.build_tree.output,
     ]
     files += [rules.cut_tree.output.clusters, rules.draw_heatmap.output.heatmap]
+    files += [rules.write_report.output.report]
     return [
         expand(files, name=name, method=job["methods"], linkage=job["linkages"])
         for name, job in CORRELATE.items()

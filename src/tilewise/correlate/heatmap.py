@@ -1,60 +1,83 @@
-"""Step 6: the matrix in the tree's order, under its dendrogram and a bar for each cut."""
+"""Step 6: the matrix in the tree's order, under its dendrogram, its cuts and the annotations."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from tilewise.correlate.hclust import Tree
 from tilewise.correlate.matrix import Matrix
 from tilewise.correlate.methods import METHODS
+from tilewise.correlate.report.figures import cluster_colours, number_clusters
+from tilewise.correlate.report.traits import Trait, read_traits
+from tilewise.report.figures import drawing, shortened
+from tilewise.report.page import number
 from tilewise.tsv import read_tsv
 
 _MAX_CELLS = 1000  # Along a side. Beyond that, neighbours are averaged.
-_MAX_LABELS, _LABEL_CHARACTERS = 130, 28
-_MAX_BARS = 8
-_TAB20 = colormaps["tab20"](np.r_[0:20:2, 1:20:2])  # The strong colours first
+_MAX_LABELS = 130
+_MAX_BARS = 8  # Of cuts, and again of annotations
+_KEY_LINES = 60
+
+# Unlike the clusters' colours, lest a level seem to belong to one. The last is for all the rest.
+_LEVELS = to_rgba_array(
+    [
+        *("#332288", "#ddcc77", "#44aa99", "#cc6677", "#88ccee", "#882255", "#999933"),
+        *("#117733", "#ee99dd", "#222222", "#aaaaaa"),
+    ]
+)
+
+Key = list[tuple[str, np.ndarray]]
 
 
-@rc_context({"text.parse_math": False, "font.size": 9})  # A name with $ in it stays text.
 def draw_heatmap(
-    matrix: Path, merges: Path, clusters: Path, method: str, title: str, heatmap: Path
+    matrix: Path,
+    merges: Path,
+    clusters: Path,
+    values: Path,
+    annotations: str,
+    method: str,
+    title: str,
+    heatmap: Path,
 ) -> None:
     tree, table = Tree.read(merges), read_tsv(clusters)
-    order, names = tree.order(), table["id"]
-    cuts = {key: np.array(table[key], int)[order] for key in list(table)[2 : 2 + _MAX_BARS]}
+    order = tree.order()
+    names = [table["id"][leaf] for leaf in order]
+    cuts = {key: np.array(table[key], int)[order] - 1 for key in list(table)[2 : 2 + _MAX_BARS]}
+    traits = read_traits(values, annotations).usable[:_MAX_BARS]
+    coloured = [_colours(trait, _KEY_LINES // len(traits) - 2) for trait in traits]
+    bars = [(f"k = {key[1:]}", cluster_colours(cut)) for key, cut in cuts.items()]
+    bars += [(t.name, colours[order]) for t, (colours, _) in zip(traits, coloured, strict=True)]
+    cells = _ordered_cells(Matrix(matrix), names)
 
-    figure = Figure(figsize=(9, 10), dpi=130, layout="constrained")
-    axes = figure.subplot_mosaic(
-        [["tree", "."], ["bars", "."], ["matrix", "scale"]],
-        height_ratios=[1.6, 0.14 * len(cuts), 7],
-        width_ratios=[40, 1],
-    )
-    figure.suptitle(title, fontsize=12)
-    _draw_dendrogram(axes["tree"], tree)
-    _draw_bars(axes["bars"], cuts)
+    # In inches. Placing the parts by hand halves the time, and the text's size is known.
+    labels = [shortened(name) for name in names] if len(names) <= _MAX_LABELS else []
+    font = min(9, 420 / len(names))
+    below = 0.2 + max(map(len, labels), default=0) * font / 100
+    left = max(below, 0.75, 0.2 + 0.075 * max(len(shortened(name)) for name, _ in bars))
+    side, strip = 6.8, 0.18 * len(bars)
+    width, height = left + side + (3.2 if traits else 1.1), below + side + strip + 2
 
-    cells = _ordered_cells(Matrix(matrix), [names[leaf] for leaf in order])
-    # The diagonal and a few outliers would otherwise use up the colour scale.
-    low, high = np.percentile(cells[~np.eye(len(cells), dtype=bool)], [1, 99])
-    image = axes["matrix"].imshow(
-        cells,
-        cmap="viridis_r" if METHODS[method].is_distance else "viridis",
-        vmin=low if low < high else None,
-        vmax=high if low < high else None,
-        extent=(-0.5, len(names) - 0.5, len(names) - 0.5, -0.5),
-        aspect="auto",
-        interpolation="nearest",
-    )
-    figure.colorbar(image, cax=axes["scale"], label=METHODS[method].label, extend="both")
-    _label(axes["matrix"], [names[leaf] for leaf in order])
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # It is drawn as a box.
-        figure.savefig(heatmap, format="png", metadata={"Software": None})
+    with drawing(heatmap, width, height, arrange=False) as figure:
+
+        def place(x: float, y: float, across: float, up: float) -> Axes:
+            return figure.add_axes((x / width, y / height, across / width, up / height))
+
+        top = place(left, below + side + strip + 0.1, side, 1.45)
+        top.set_title(shortened(title, 70), fontsize=12)
+        _draw_dendrogram(top, tree)
+        _draw_bars(place(left, below + side + 0.05, side, strip), bars, list(cuts.values()))
+        axes, scale = place(left, below, side, side), place(left + side + 0.12, below, 0.15, side)
+        _draw_cells(figure, axes, scale, cells, method, len(names))
+        axes.set_xticks(range(len(labels)), labels, rotation=90, fontsize=font)
+        axes.set_yticks(range(len(labels)), labels, fontsize=font)
+        if traits:
+            keys = [(t.name, key) for t, (_, key) in zip(traits, coloured, strict=True)]
+            _draw_keys(place(left + side + 1.15, below, 2, side + strip + 1.5), keys)
 
 
 def _ordered_cells(matrix: Matrix, names: list[str]) -> np.ndarray:
@@ -84,35 +107,68 @@ def _draw_dendrogram(axes: Axes, tree: Tree) -> None:
     axes.add_collection(LineCollection(brackets, colors="0.2", linewidths=width))
     axes.set(xlim=(-0.5, tree.leaves - 0.5), ylim=(0, 1.03 * max(tree.heights) or 1))
     axes.set(xticks=[], ylabel="height")
-    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    axes.spines["bottom"].set_visible(False)
 
 
-def _draw_bars(axes: Axes, cuts: dict[str, np.ndarray]) -> None:
-    colours = _TAB20[(np.array(list(cuts.values())) - 1) % len(_TAB20)]
-    axes.imshow(colours, aspect="auto", interpolation="nearest")
-    axes.set_xticks([])
-    axes.set_yticks(range(len(cuts)), list(cuts), fontsize=8)
+def _draw_cells(
+    figure: Figure, axes: Axes, scale: Axes, cells: np.ndarray, method: str, leaves: int
+) -> None:
+    # The diagonal and a few outliers would otherwise use up the colour scale.
+    low, high = np.percentile(cells[~np.eye(len(cells), dtype=bool)], [1, 99])
+    image = axes.imshow(
+        cells,
+        cmap="viridis_r" if METHODS[method].is_distance else "viridis",
+        vmin=low if low < high else None,
+        vmax=high if low < high else None,
+        extent=(-0.5, leaves - 0.5, leaves - 0.5, -0.5),
+        aspect="auto",
+        interpolation="nearest",
+    )
+    figure.colorbar(image, cax=scale, label=METHODS[method].label, extend="both")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    for row, clusters in enumerate(cuts.values()):
-        axes.axhline(row + 0.5, color="white")
-        for number in np.unique(clusters):
-            members = np.flatnonzero(clusters == number)
-            if len(members) > len(clusters) / 50:
-                style = {
-                    "ha": "center",
-                    "va": "center",
-                    "color": "white",
-                    "size": 7,
-                    "weight": "bold",
-                }
-                axes.annotate(str(number), (members.mean(), row), **style)  # type: ignore[arg-type]
 
 
-def _label(axes: Axes, names: list[str]) -> None:
-    shown = names if len(names) <= _MAX_LABELS else []
-    labels = [n if len(n) <= _LABEL_CHARACTERS else n[: _LABEL_CHARACTERS - 1] + "…" for n in shown]
-    size = min(9, 400 / len(names))
-    axes.set_xticks(range(len(labels)), labels, rotation=90, fontsize=size)
-    axes.set_yticks(range(len(labels)), labels, fontsize=size)
+def _draw_bars(axes: Axes, bars: list[tuple[str, np.ndarray]], cuts: list[np.ndarray]) -> None:
+    axes.imshow(np.array([colours for _, colours in bars]), aspect="auto", interpolation="nearest")
+    axes.set_xticks([])
+    axes.set_yticks(range(len(bars)), [shortened(name) for name, _ in bars], fontsize=8)
     axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    for row in range(len(bars)):
+        axes.axhline(row + 0.5, color="white", linewidth=3 if row + 1 == len(cuts) else 1)
+    for row, clusters in enumerate(cuts):
+        number_clusters(axes, clusters, row, 1 / 50)
+
+
+def _colours(trait: Trait, lines: int) -> tuple[np.ndarray, Key]:
+    """Each sample's colour, white if unknown; and a key of at most so many lines."""
+    known = ~np.isnan(trait.values)
+    values, colours = trait.values[known], np.ones((len(known), 4))
+    if not trait.levels:
+        scale, low, high = colormaps["Purples"], values.min(), values.max()
+        colours[known] = scale(0.2 + 0.8 * (values - low) / (high - low))
+        steps = np.linspace(0, 1, 3)
+        return colours, [(number(low + x * (high - low)), scale(0.2 + 0.8 * x)) for x in steps]
+    counts, room = np.bincount(values.astype(int)), min(lines, len(_LEVELS))
+    common = np.sort(np.argsort(-counts, kind="stable")[: room - (len(counts) > room)])
+    palette = np.tile(_LEVELS[-1], (len(counts), 1))
+    palette[common] = _LEVELS[: len(common)]
+    colours[known] = palette[values.astype(int)]
+    rest = [(f"{len(counts) - len(common)} others", _LEVELS[-1])] if len(counts) > room else []
+    return colours, [(trait.levels[i], palette[i]) for i in common] + rest
+
+
+def _draw_keys(axes: Axes, keys: list[tuple[str, Key]]) -> None:
+    line, marks, colours = 0.0, [], []
+    for name, key in keys:
+        axes.text(0, line, shortened(name, 24), va="center", size=8, weight="bold")
+        for label, colour in key:
+            line += 1
+            axes.text(0.11, line, shortened(label, 24), va="center", size=8)
+            marks.append(line)
+            colours.append(colour)
+        line += 1.7
+    axes.scatter([0.04] * len(marks), marks, s=55, c=colours, marker="s")
+    axes.set(xlim=(0, 1), ylim=(max(line, 50), -1))
+    axes.set_axis_off()

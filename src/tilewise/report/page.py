@@ -19,7 +19,7 @@ def write_page(template_path: Path, out: Path, **data: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(number=number, p_value=p_value, counted=counted, embedded=embedded)
+    templates.filters.update({f.__name__: f for f in (number, fixed, p_value, counted, embedded)})
     page = templates.get_template(template_path.name).render(version=__version__, **data)
     out.write_text(page + "\n", encoding="utf-8")
 
@@ -29,6 +29,11 @@ def number(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "NA"
     return f"{value:,.0f}" if isinstance(value, int) or 1e3 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def fixed(value: float | str) -> str:
+    """Two decimals, for a score of about 0 to 1. It may be the text of a TSV's cell."""
+    return "NA" if value == "NA" or math.isnan(float(value)) else f"{float(value):z.2f}"
 
 
 def p_value(value: float) -> str:

@@ -1,0 +1,4 @@
+from tilewise.correlate.report.markers import find_markers
+from tilewise.job import run
+
+run(find_markers)

@@ -1,0 +1,73 @@
+"""The evidence for a cut, and the rule that turns it into a suggestion."""
+
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+from typing import Self
+
+from tilewise.correlate.report.columns import numbers, write_rows
+from tilewise.tsv import read_tsv
+
+FEWEST = 6  # Members, for a cut to be assessed
+STABLE, FAIRLY_STABLE = 0.85, 0.6
+DISTINCT, FAIRLY_DISTINCT = 0.35, 0.75
+SUPPORT = ("none", "weak", "strong")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    k: int
+    groups: int  # The clusters that are more than a few stray members
+    silhouette: float
+    explained: float  # The share of variation that lies between clusters
+    reference_mean: float
+    reference_low: float
+    reference_high: float
+    p_value: float
+    stability: float  # Of the least stable group
+    blending: float
+    pac: float
+
+    @property
+    def gain(self) -> float:
+        return self.explained - self.reference_mean
+
+    @property
+    def support(self) -> str:
+        if self.doubt:
+            return "none"
+        is_clear = self.p_value <= 0.02 and self.stability >= STABLE and self.blending <= DISTINCT
+        return "strong" if is_clear else "weak"
+
+    @property
+    def doubt(self) -> str:
+        """Why the cut has no support, if it has none."""
+        holds = {
+            "it only splits off a few strays": self.groups > 1,
+            "data without groups split as well": self.p_value <= 0.05,
+            "the clusters change on resampling": self.stability >= FAIRLY_STABLE,
+            "the clusters run into each other": self.blending <= FAIRLY_DISTINCT,
+        }
+        return next((doubt for doubt, is_met in holds.items() if not is_met), "")
+
+    @classmethod
+    def write(cls, path: Path, cuts: list["Evidence"]) -> None:
+        header = [*(field.name for field in fields(cls)), "support", "suggested"]
+        chosen = suggest(cuts) if any(cut.support != "none" for cut in cuts) else None
+        rows = ((*astuple(cut), cut.support, "yes" if cut is chosen else "no") for cut in cuts)
+        write_rows(path, header, rows)
+
+    @classmethod
+    def read(cls, path: Path) -> list[Self]:
+        ks, groups, *rest = list(read_tsv(path).values())[: len(fields(cls))]
+        rows = zip(map(int, ks), map(int, groups), *map(numbers, rest), strict=True)
+        return [cls(*row) for row in rows]
+
+
+def suggest(cuts: list[Evidence]) -> Evidence:
+    """Of the best supported cuts, the one that most exceeds the reference. If none has support,
+    the coarsest stands in, to have something to show."""
+    best = max(cuts, key=lambda cut: (SUPPORT.index(cut.support), cut.gain))
+    if best.support == "none":
+        return cuts[0]
+    # A finer cut that only splits off strays adds nothing.
+    return next(cut for cut in cuts if (cut.support, cut.groups) == (best.support, best.groups))

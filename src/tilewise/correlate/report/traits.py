@@ -1,0 +1,107 @@
+"""What is known about the samples: the user's annotations, joined by id, and the study."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from tilewise.errors import counted, quoted, some
+from tilewise.text.header import MISSING, NUMBER, is_id_heading
+from tilewise.text.records import read_records
+from tilewise.tsv import read_tsv
+
+_MAX_LEVELS = 50
+_MAX_CODES = 10  # Whole numbers with so few values, such as a stage or a batch, are categories.
+_BLANK = {*MISSING, "[not available]", "[not applicable]"} - {"none"}  # "None" can be a treatment.
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    values: np.ndarray  # For each sample a number, or its level's index; NaN if unknown
+    levels: list[str]  # Empty for numbers
+    is_study: bool = False
+
+
+@dataclass
+class Traits:
+    usable: list[Trait] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    without_row: list[str] = field(default_factory=list)  # Samples
+    without_sample: list[str] = field(default_factory=list)  # Ids in the file
+
+
+def read_traits(values: Path, annotations: str) -> Traits:
+    """`annotations` is the file's path, or empty."""
+    table, traits = read_tsv(values), Traits()
+    if "study" not in table:
+        if annotations:
+            traits.notes.append(f"{annotations} is not used: it is about samples, not features.")
+        return traits
+    if len(studies := list(dict.fromkeys(table["study"]))) > 1:
+        traits.usable.append(Trait("study", _indices(table["study"], studies), studies, True))
+    if annotations:
+        _join(traits, Path(annotations), table["id"])
+    return traits
+
+
+def _join(traits: Traits, path: Path, samples: list[str]) -> None:
+    records, known = read_records(path, samples), set(samples)
+    traits.without_row = [name for name in samples if name not in records.rows]
+    traits.without_sample = [name for name in records.rows if name not in known]
+    traits.notes.append(
+        f"{path} describes {len(samples) - len(traits.without_row):,} of the {len(samples):,} "
+        f"samples (header on line {records.header_line}, ids in column {records.id_column + 1})."
+    )
+    uses = Counter([*records.names, *(trait.name for trait in traits.usable)])
+    for i, heading in enumerate(records.names):
+        cells = [records.rows[name][i] if name in records.rows else "" for name in samples]
+        if i != records.id_column and (heading or any(cells)):
+            name = heading if heading and uses[heading] == 1 else f"{heading} (column {i + 1})"
+            trait, note = _interpret(name.strip(), cells)
+            traits.usable += [trait] if trait else []
+            traits.notes += [f"{quoted(name.strip())} {note}."] if note else []
+
+
+def _interpret(name: str, cells: list[str]) -> tuple[Trait | None, str]:
+    """A column as numbers or categories, if it is of use; and what the reader should know."""
+    cells = ["" if cell.lower() in _BLANK else cell for cell in cells]
+    filled = [cell for cell in cells if cell]
+    levels = sorted(set(filled), key=_naturally)
+    if len(levels) < 2:
+        return None, f"is set aside: it {'has one value only' if levels else 'is empty'}"
+
+    values = np.array([_number(cell) for cell in cells])
+    found = values[~np.isnan(values)]
+    distinct, is_whole = np.unique(found), (found == found.round()).all()
+    are_codes = is_whole and len(distinct) <= min(_MAX_CODES, max(len(found) / 3, 2))
+    if len(found) >= 0.8 * len(filled) and len(distinct) > 1 and not are_codes:
+        is_count = len(found) > 10 and np.ptp(found) == len(found) - 1
+        if is_whole and len(distinct) == len(found) and (is_count or is_id_heading(name)):
+            return None, "is set aside: its values look like ids"
+        texts = [quoted(level) for level in levels if np.isnan(_number(level))]
+        note = f"is read as numbers, so these count as unknown: {some(texts)}" if texts else ""
+        return Trait(name, values, []), note
+    if len(levels) > max(0.6 * len(filled), 2):
+        return None, "is set aside: its values look like ids, as few samples share one"
+    if len(levels) > _MAX_LEVELS:
+        return None, f"is set aside: it has {counted(len(levels), 'value')}, above {_MAX_LEVELS}"
+    return Trait(name, _indices(cells, levels), levels), ""
+
+
+def _number(cell: str) -> float:
+    is_number = NUMBER.fullmatch(cell) and not re.match(r"0\d", cell)  # 007 is a name.
+    value = float(cell.replace(",", ".")) if is_number else np.nan
+    return value if np.isfinite(value) else np.nan
+
+
+def _indices(cells: list[str], levels: list[str]) -> np.ndarray:
+    index = {level: float(i) for i, level in enumerate(levels)}
+    return np.array([index.get(cell, np.nan) for cell in cells])
+
+
+def _naturally(text: str) -> tuple[str, str]:
+    """Sorts batch 2 before batch 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text
