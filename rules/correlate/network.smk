@@ -71,6 +71,9 @@ rule merge_edges:
         " --threads {threads} --log {log:q}"
 
 
+ruleorder: report_network > write_report
+
+
 rule report_network:
     input:
         account=rules.split_matrix.output.account,
