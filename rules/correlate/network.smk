@@ -15,7 +15,7 @@ rule sift_tile:
         "../../envs/tilewise.yaml"
     threads: sift_threads
     resources:
-        mem_mb=memory(lambda layout: 3 * layout.block_bytes + 6e8),
+        mem_mb=memory(lambda layout: 3 * layout.block_bytes + 1e9),
     params:
         launch=launcher,
         left=lambda wildcards, input: block_files(wildcards, wildcards.left),

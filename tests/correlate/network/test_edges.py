@@ -174,7 +174,7 @@ def test_no_edges(network, rng):
 
 
 @pytest.mark.parametrize("blocks", [1, 8])
-def test_too_many_edges_are_refused(network, rng, monkeypatch, blocks):
+def test_too_many_edges_are_refused(network, rng, monkeypatch, small_steps, blocks):
     monkeypatch.setattr(selection, "MAX_EDGES", 100)
     with pytest.raises(InputError, match="keeps more than the limit of 100 edges; raise it"):
         network(genes(rng, "plain"), min_abs=0.01, blocks=blocks)

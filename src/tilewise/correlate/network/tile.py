@@ -52,31 +52,52 @@ def sift_tile(
             i, j = passing(sieve, sizes, pair[0].numbers, pair[1].numbers)
         return _edges(found, pair, i, j, nodes.length), tally(found, nodes.length, nodes.error)
 
-    def clear_out(parts: list[Edges], last: bool) -> Edges:
-        for i in range(len(parts)):
-            parts[i] = sieve.sift(parts[i])
-        kept = Edges.join(parts)
-        parts.clear()
-        crowded = sieve.k and len(kept) > sieve.k * len(nodes.values)  # By equal values
-        if last or crowded or not sieve.k:
-            nodes.make_exact(kept)
-            if selection.min_abs:
-                kept = kept[strength(kept.value) >= strength(selection.min_abs)]
-            selection.check_found(name, len(kept))
-        return strongest(kept, sieve.k) if crowded else kept
-
-    parts: list[Edges] = []
-    total, gathered = np.zeros((2, BINS), np.int64), 0
+    pool, total = _Pool(nodes, sieve, selection), np.zeros((2, BINS), np.int64)
     progress = Progress("comparing", len(pairs))
     for part, tallied in ordered_map(run, pairs, threads):
-        parts.append(part)
+        pool.add(part)
+        selection.check_found(name, sum(map(len, pool.final)))
         total += tallied
-        gathered += len(part)
-        if gathered > _SPARE_EDGES:
-            parts, gathered = [clear_out(parts, False)], 0
         progress.advance(1)
-    clear_out(parts, True).write(edges)
+    pool.close().write(edges)
     write_block(counts, total, np.int64)
+
+
+class _Pool:
+    """The pairs that have passed the sieve, cleared now and then of those that fell behind."""
+
+    def __init__(self, nodes: Nodes, sieve: Sieve, selection: Selection) -> None:
+        self.nodes, self.sieve, self.least = nodes, sieve, strength(selection.min_abs or 0)
+        self.final: list[Edges] = []  # Without top_k, no pair can fall behind.
+        self.pending: list[Edges] = []
+        self.added = 0
+
+    def add(self, edges: Edges) -> None:
+        self.pending.append(edges)
+        self.added += len(edges)
+        if self.added < _SPARE_EDGES:
+            return
+        kept, k, self.added = self._sifted(), self.sieve.k, 0
+        if not k:
+            self.final.append(self._exact(kept))
+        elif len(kept) > k * len(self.nodes.values):  # The bars cannot tell near equals apart.
+            self.pending.append(strongest(self._exact(kept), k))
+        else:
+            self.pending.append(kept)
+
+    def close(self) -> Edges:
+        last = self._exact(self._sifted())
+        return Edges.join([*self.final, last]) if self.final else last
+
+    def _sifted(self) -> Edges:
+        parts = []
+        while self.pending:
+            parts.append(self.sieve.sift(self.pending.pop(0)))
+        return Edges.join(parts)
+
+    def _exact(self, edges: Edges) -> Edges:
+        self.nodes.make_exact(edges)
+        return edges[strength(edges.value) >= self.least] if self.least else edges
 
 
 def _load(blocks: list[Block]) -> np.ndarray:
