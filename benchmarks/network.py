@@ -48,8 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"only these of {', '.join(CASES)}")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
-    parser.add_argument("--peer-python", default=sys.executable, help="with polars and corals")
+    parser.add_argument("--corals", help="a Python with polars and corals, which pins numpy 1")
     parser.add_argument("--folder", type=Path, default=HERE / "work")
     options = parser.parse_args()
     folder, all_met = start(options.folder), True
@@ -58,8 +57,9 @@ def main() -> None:
     for case in (CASES[name] for name in options.cases or CASES):
         tilewise(replace(case, input=replace(case.input, features=600)), folder)  # Compiles
         contenders = {"tilewise": partial(tilewise, case, folder)}
-        for tool in options.peers if case.speed_up else []:
-            contenders[tool] = partial(peer, options.peer_python, tool, case, folder)
+        for tool in PEERS if case.speed_up else []:
+            if python := options.corals if tool == "corals" else sys.executable:
+                contenders[tool] = partial(peer, python, tool, case, folder)
         timings: dict[str, list[Timing]] = {name: [] for name in contenders}
         for _ in range(options.repeats):
             for name, contender in contenders.items():
