@@ -36,6 +36,7 @@ def correlate_results():
         *rules.build_tree.output,
     ]
     files += [rules.cut_tree.output.clusters, rules.draw_heatmap.output.heatmap]
+    files += [rules.write_report.output.report]
     network = [rules.merge_edges.output.table, rules.report_network.output.page]
     return [
         expand(

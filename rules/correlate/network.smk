@@ -15,7 +15,7 @@ rule sift_tile:
         "../../envs/tilewise.yaml"
     threads: sift_threads
     resources:
-        mem_mb=memory(lambda layout: 3 * layout.block_bytes + 6e8),
+        mem_mb=memory(lambda layout: 3 * layout.block_bytes + 1e9),
     params:
         launch=launcher,
         left=lambda wildcards, input: block_files(wildcards, wildcards.left),
@@ -69,6 +69,9 @@ rule merge_edges:
         " --tiles {params.tiles:q} --method {wildcards.method} --selection {params.selection:q}"
         " --table {output.table:q} --edge-list {output.edge_list:q} --summary {output.summary:q}"
         " --threads {threads} --log {log:q}"
+
+
+ruleorder: report_network > write_report
 
 
 rule report_network:

@@ -23,6 +23,11 @@ def test_a_network_of_features_and_its_reruns(tmp_path, rng):
     assert "split_matrix" not in run_workflow(tmp_path, {"my net": job}).rules
     assert len(pd.read_parquet(results / "pearson/edges.parquet")) == 90
 
+    job = {"input": "in.csv", "between": "features", "clusters": [2], "resamples": 10}
+    assert "write_report" in run_workflow(tmp_path, {"my net": job}).rules
+    job |= {"network": {"min_abs": 0.5}}
+    assert "report_network" in run_workflow(tmp_path, {"my net": job}).rules
+
 
 @pytest.mark.parametrize(
     ("settings", "words"),
