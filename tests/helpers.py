@@ -18,6 +18,7 @@ from tilewise.correlate.matrix import merge_tiles
 from tilewise.correlate.methods import METHODS
 from tilewise.correlate.parse import parse_part
 from tilewise.correlate.ranks import rank_block
+from tilewise.correlate.report.values import describe_values
 from tilewise.correlate.settings import SplitSettings, min_overlap
 from tilewise.correlate.split import split_matrix
 from tilewise.correlate.tile import compute_tile
@@ -98,6 +99,10 @@ class Pipeline:
         cut_tree(merges, leaves, self.job["clusters"], folder / "clusters.tsv")
         return folder
 
+    def values_file(self):
+        describe_values(self.blocks, self.job["between"], self.folder / "values.tsv")
+        return self.folder / "values.tsv"
+
     def clusters(self, method, linkage="ward.D2"):
         return read_table(self.tree(method, linkage) / "clusters.tsv")
 
@@ -150,7 +155,9 @@ class Run:
         """The rule of each job that finished."""
         assert self.status == 0, self.terminal
         finished = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.terminal)
-        return sorted(rule for rule in finished if rule not in ("all", "gather_tiles"))
+        return sorted(
+            rule for rule in finished if rule not in ("all", "gather_tiles", "gather_blocks")
+        )
 
     @property
     def error(self):

@@ -16,18 +16,19 @@ def report_settings(wildcards):
     return json.dumps({"name": wildcards.name} | {key: setting(key)(wildcards) for key in keys})
 
 
-# As with gather_tiles, this waits for the checkpoint so that the rules after it need not.
+# As with gather_tiles, this waits for the checkpoint so that the rules after it need not. Each
+# job has a file of its own, as renewing a shared one would rerun them all.
 rule gather_blocks:
     input:
         blocks_folder,
     output:
-        done=temp(touch(CORRELATE_CACHE / "blocks-done")),
+        done=temp(touch(CORRELATE_CACHE / "blocks-for-{step}")),
     localrule: True
 
 
 rule describe_values:
     input:
-        done=rules.gather_blocks.output.done,
+        done=CORRELATE_CACHE / "blocks-for-values",
         records=RECORDS,
     output:
         described=VALUES,
@@ -107,7 +108,7 @@ rule choose_k:
 
 rule find_markers:
     input:
-        done=rules.gather_blocks.output.done,
+        done=CORRELATE_CACHE / "blocks-for-{method}-{linkage}",
         clusters=rules.cut_tree.output.clusters,
     output:
         markers=TREE / "markers.tsv",

@@ -46,5 +46,7 @@ def test_awkward_names_survive_every_file(pipeline, tmp_path):
     assert list(run.clusters("pearson").id) == ["a\tb", "$\\bad{$", 'é "x", y']
     folder = run.tree("pearson")
     inputs = run.matrix_file("pearson"), folder / "merges.tsv", folder / "clusters.tsv"
-    heatmap.draw_heatmap(*inputs, "pearson", "$\\bad{$", folder / "heatmap.png")
+    heatmap.draw_heatmap(
+        *inputs, run.values_file(), "", "pearson", "$\\bad{$", folder / "heatmap.png"
+    )
     assert imread(folder / "heatmap.png").std() > 0.1

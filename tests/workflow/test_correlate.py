@@ -51,14 +51,19 @@ def test_only_what_a_change_touches_runs_again(tmp_path, values):
         "merge_tiles",
         "split_matrix",
     ]
-    assert run_workflow(tmp_path, {"a": job}).rules == ["build_tree", "cut_tree", "draw_heatmap"]
+    for_cut = ["choose_k", "cut_tree", "draw_heatmap", "find_markers", "write_report"]
+    for_matrix = ["build_tree", "find_neighbours", *for_cut]
+    assert run_workflow(tmp_path, {"a": job}).rules == sorted(["describe_values", *for_matrix])
     assert run_workflow(tmp_path, {"a": job}, "--cores", "1").rules == []
     job["clusters"] = [3]
-    assert run_workflow(tmp_path, {"a": job}).rules == ["cut_tree", "draw_heatmap"]
+    assert run_workflow(tmp_path, {"a": job}).rules == for_cut
     job["methods"] = ["pearson", "euclidean"]
-    added = ["build_tree", "compute_tile", "cut_tree", "draw_heatmap", "merge_tiles"]
+    added = sorted(["compute_tile", "merge_tiles", *for_matrix])
     assert run_workflow(tmp_path, {"a": job}).rules == added
     shutil.rmtree(tmp_path / "results/cache")
+    assert run_workflow(tmp_path, {"a": job}).rules == []
+    job["clusters"] = [2]  # Its markers need the blocks again.
+    assert run_workflow(tmp_path, {"a": job}).rules.count("find_markers") == 2
     assert run_workflow(tmp_path, {"a": job}).rules == []
 
 

@@ -21,6 +21,12 @@ class Association:
     p_value: float
     strength: float  # Cramér's V, or for numbers the root of epsilon squared
 
+    def typical(self, cluster: int) -> int:
+        """The level whose count in the cluster most exceeds its share among all samples."""
+        counts = self.table[:, cluster]
+        excess = counts - counts.sum() * self.table.sum(axis=1) / self.table.sum()
+        return int(excess.argmax())
+
 
 def associate(trait: Trait, clusters: np.ndarray, seed: int) -> Association:
     """Samples without a value are left out."""

@@ -10,6 +10,7 @@ from tilewise.tsv import read_tsv
 FEWEST = 6  # Members, for a cut to be assessed
 STABLE, FAIRLY_STABLE = 0.85, 0.6
 DISTINCT, FAIRLY_DISTINCT = 0.35, 0.75
+UNSURE = 0.8  # A member whose confidence is below this
 SUPPORT = ("none", "weak", "strong")
 
 

@@ -9,12 +9,10 @@ import numpy as np
 
 from tilewise.correlate.report.association import Association, associate
 from tilewise.correlate.report.columns import numbers, read_cuts
-from tilewise.correlate.report.evidence import Evidence, suggest
+from tilewise.correlate.report.evidence import UNSURE, Evidence, suggest
 from tilewise.correlate.report.statistics import q_values
 from tilewise.correlate.report.traits import Trait
 from tilewise.tsv import read_tsv
-
-UNSURE = 0.8  # A confidence below this
 
 
 @dataclass(frozen=True)

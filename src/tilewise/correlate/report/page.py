@@ -7,7 +7,7 @@ from math import nan
 from pathlib import Path
 
 from tilewise.correlate.methods import METHODS
-from tilewise.correlate.report import consensus, evidence, grouping
+from tilewise.correlate.report import consensus, evidence
 from tilewise.correlate.report.columns import MAX_K, write_rows
 from tilewise.correlate.report.grouping import Grouping
 from tilewise.correlate.report.statistics import adjusted_rand
@@ -80,7 +80,8 @@ def write_report(
         },
         methods=METHODS,
         consensus=consensus,
-        limits={**vars(evidence), "UNSURE": grouping.UNSURE, "MAX_K": MAX_K},
+        max_k=MAX_K,
+        limits=evidence,
     )
     if traits.without_row:
         log.warning(f"warning: {annotations} lacks {counted(len(traits.without_row), 'sample')}")
