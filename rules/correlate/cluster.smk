@@ -1,18 +1,5 @@
 # In: `matrix.parquet`. Out, for each linkage: the tree, its cuts and its picture.
 
-VALUES = "results/correlate/{name}/values.tsv"
-
-
-def annotations_file(wildcards):
-    return correlate_job(wildcards)["annotations"] or []
-
-
-def annotated_origin(wildcards):
-    path = annotations_file(wildcards)
-    return " ".join(
-        [matrix_origin(wildcards), *([path, fingerprint.of_file(path)] if path else [])]
-    )
-
 
 rule build_tree:
     input:

@@ -3,19 +3,6 @@
 # Only the heatmaps and the page read the annotations, so a change to those costs little.
 
 
-def report_parts(wildcards):
-    job = correlate_job(wildcards)
-    files = [*rules.choose_k.output, *rules.cut_tree.output, *rules.draw_heatmap.output]
-    if job["between"] == "samples":
-        files += [*rules.find_neighbours.output, *rules.find_markers.output]
-    return expand(files, name=wildcards.name, method=job["methods"], linkage=job["linkages"])
-
-
-def report_settings(wildcards):
-    keys = "between", "transform", "methods", "linkages", "resamples", "seed"
-    return json.dumps({"name": wildcards.name} | {key: setting(key)(wildcards) for key in keys})
-
-
 # As with gather_tiles, this waits for the checkpoint so that the rules after it need not. Each
 # job has a file of its own, as renewing a shared one would rerun them all.
 rule gather_blocks:

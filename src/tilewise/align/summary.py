@@ -1,6 +1,5 @@
 """Step 5: a row for each pair, scored against its reference, and a page to browse the mappings."""
 
-import html
 import json
 import logging
 from pathlib import Path
@@ -10,6 +9,7 @@ from tilewise.align.alignment_format import parse_alignment
 from tilewise.align.mappings import Mapping
 from tilewise.align.sssom import parse_sssom
 from tilewise.align.vocabulary import OBO_IN_OWL
+from tilewise.report.page import write_page
 from tilewise.text.files import open_bytes
 from tilewise.tsv import write_tsv
 
@@ -27,12 +27,7 @@ def summarise_batch(name: str, outcomes: list[Path], summary: Path, report: Path
     rows = [json.loads(outcome.read_text()) for outcome in outcomes]
     rows = [row | _scores(row["rows"], row["reference"]) for row in rows]
     write_tsv(summary, _COLUMNS, ([row.get(column, "NA") for column in _COLUMNS] for row in rows))
-
-    # Inside a script element, only "<" could end the data early.
-    data = json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c")
-    page = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = page.replace("{{title}}", html.escape(name)).replace("{{data}}", data)
-    report.write_text(page, encoding="utf-8")
+    write_page(Path(__file__).with_name("report.html"), report, name=name, pairs=rows)
 
 
 def read_reference(path: Path) -> list[Mapping]:

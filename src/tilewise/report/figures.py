@@ -21,7 +21,7 @@ def drawing(png: Path, width: float, height: float, *, arrange: bool = True) -> 
         rcParams["font.size"] = 9
         rcParams["axes.spines.top"] = rcParams["axes.spines.right"] = False
         warnings.filterwarnings("ignore", "Glyph .* missing")  # It is drawn as a box.
-        figure = Figure((width, height), dpi=130, layout="constrained" if arrange else "none")
+        figure = Figure((width, height), dpi=130, layout="constrained" if arrange else None)
         yield figure
         figure.savefig(
             png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3}

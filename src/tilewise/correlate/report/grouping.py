@@ -70,7 +70,9 @@ class Grouping:
 
     @property
     def follows_study(self) -> bool:
-        return bool(self.with_study and self.with_study.strength >= 0.8)
+        """With more clusters than studies, some of the split is within a study."""
+        found = self.with_study
+        return bool(found and found.strength >= 0.8 and self.k <= len(found.rows))
 
     @cached_property
     def members(self) -> list[tuple[str, int, float, float]]:
