@@ -3,31 +3,19 @@
 # Only the heatmaps and the page read the annotations, so a change to those costs little.
 
 
-def report_parts(wildcards):
-    job = correlate_job(wildcards)
-    files = [*rules.choose_k.output, *rules.cut_tree.output, *rules.draw_heatmap.output]
-    if job["between"] == "samples":
-        files += [*rules.find_neighbours.output, *rules.find_markers.output]
-    return expand(files, name=wildcards.name, method=job["methods"], linkage=job["linkages"])
-
-
-def report_settings(wildcards):
-    keys = "between", "transform", "methods", "linkages", "resamples", "seed"
-    return json.dumps({"name": wildcards.name} | {key: setting(key)(wildcards) for key in keys})
-
-
-# As with gather_tiles, this waits for the checkpoint so that the rules after it need not.
+# As with gather_tiles, this waits for the checkpoint so that the rules after it need not. Each
+# job has a file of its own, as renewing a shared one would rerun them all.
 rule gather_blocks:
     input:
         blocks_folder,
     output:
-        done=temp(touch(CORRELATE_CACHE / "blocks-done")),
+        done=temp(touch(CORRELATE_CACHE / "blocks-for-{step}")),
     localrule: True
 
 
 rule describe_values:
     input:
-        done=rules.gather_blocks.output.done,
+        done=CORRELATE_CACHE / "blocks-for-values",
         records=RECORDS,
     output:
         described=VALUES,
@@ -107,7 +95,7 @@ rule choose_k:
 
 rule find_markers:
     input:
-        done=rules.gather_blocks.output.done,
+        done=CORRELATE_CACHE / "blocks-for-{method}-{linkage}",
         clusters=rules.cut_tree.output.clusters,
     output:
         markers=TREE / "markers.tsv",

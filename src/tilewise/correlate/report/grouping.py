@@ -9,12 +9,10 @@ import numpy as np
 
 from tilewise.correlate.report.association import Association, associate
 from tilewise.correlate.report.columns import numbers, read_cuts
-from tilewise.correlate.report.evidence import Evidence, suggest
+from tilewise.correlate.report.evidence import UNSURE, Evidence, suggest
 from tilewise.correlate.report.statistics import q_values
 from tilewise.correlate.report.traits import Trait
 from tilewise.tsv import read_tsv
-
-UNSURE = 0.8  # A confidence below this
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,9 @@ class Grouping:
 
     @property
     def follows_study(self) -> bool:
-        return bool(self.with_study and self.with_study.strength >= 0.8)
+        """With more clusters than studies, some of the split is within a study."""
+        found = self.with_study
+        return bool(found and found.strength >= 0.8 and self.k <= len(found.rows))
 
     @cached_property
     def members(self) -> list[tuple[str, int, float, float]]:
