@@ -5,20 +5,27 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
+report: "rules/report.rst"
+
+
 include: "rules/common.smk"
+include: "rules/resources.smk"
+include: "rules/outdated.smk"
 include: "rules/hooks.smk"
+include: "rules/provenance.smk"
 include: "rules/correlate/common.smk"
+include: "rules/correlate/resources.smk"
 include: "rules/correlate/matrix.smk"
 include: "rules/correlate/report_inputs.smk"
 include: "rules/correlate/cluster.smk"
 include: "rules/correlate/report.smk"
 include: "rules/correlate/network.smk"
 include: "rules/align/common.smk"
+include: "rules/align/resources.smk"
 include: "rules/align/pairs.smk"
 
 
 rule all:
     default_target: True
     input:
-        correlate_results(),
-        align_results(),
+        all_results(),

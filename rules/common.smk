@@ -2,7 +2,10 @@
 
 import json
 import os
+import shutil
 import sys
+from collections import namedtuple
+from functools import cache
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -12,8 +15,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from tilewise import fingerprint
 from tilewise.config import check_yaml, find_default, resolve
-from tilewise.errors import EXPLAINED, PREFIX, InputError, some
-from tilewise.machine import memory_limit
+from tilewise.errors import EXPLAINED, PREFIX, InputError, counted, some
 
 
 def or_exit(function, *arguments):
@@ -34,6 +36,7 @@ JOBS = or_exit(resolve, config, ROOT / "config/config.schema.yaml", SOURCE)
 
 
 wildcard_constraints:
+    section="correlate|align|tables|optimize",
     name="[^/]+",
 
 
@@ -66,14 +69,51 @@ def as_arguments(paths):
     return [os.path.join(os.curdir, path) for path in paths]
 
 
-def memory_for_data():
-    """The most that one job can have, less its libraries. A cluster's is known only if given."""
-    given = workflow.global_resources.get("mem_mb").value
-    limits = [given * 1e6] if given else []
-    limits += [memory_limit()] if workflow.local_exec else []
-    return min(limits, default=float("inf")) - 2e8
+@cache
+def stamp(path):
+    """As the run found it: a file that changes meanwhile must not pass for the one that was read."""
+    return f"{path} {fingerprint.of_file(path)}"
 
 
-def megabytes(data_bytes, attempt):
-    """A memory request: the libraries and the data, and as much again on each retry."""
-    return attempt * (400 + int(data_bytes / 1e6))
+def stamps(paths):
+    return " ".join(stamp(path) for path in paths if path)
+
+
+def shown(path, section):
+    """An output that `--report` includes."""
+    return report(str(path), category=section, subcategory="{name}")
+
+
+# Each section enters two functions of a job's name, for the results that it makes by default and
+# for the files that it reads. In return its jobs get their targets and their provenance.
+Section = namedtuple("Section", ["results", "files"])
+SECTIONS = {}
+
+
+def all_results():
+    return [
+        [
+            SECTIONS[section].results(name),
+            expand(rules.write_provenance.output, section=section, name=name),
+        ]
+        for section, jobs in JOBS.items()
+        for name in jobs
+    ]
+
+
+def any_job(wildcards):
+    return named(JOBS.get(wildcards.section, {}), wildcards.name, "job")
+
+
+def job_files(wildcards):
+    any_job(wildcards)
+    return [*dict.fromkeys(filter(None, SECTIONS[wildcards.section].files(wildcards.name)))]
+
+
+def job_origin(wildcards):
+    parts = (
+        stamps(job_files(wildcards)),
+        any_job(wildcards),
+        fingerprint.of_source(wildcards.section),
+    )
+    return fingerprint.of_text(json.dumps(parts))

@@ -30,11 +30,13 @@ onstart:
 
 
 onsuccess:
+    set_aside_outdated(STARTED)
     repeat_accounts(STARTED)
     gc.freeze()  # Spares the interpreter a last collection, a quarter of a second.
 
 
 onerror:
+    set_aside_outdated(STARTED)
     # In these cases the job's own line went to another machine, or has scrolled away.
     if not workflow.local_exec or workflow.execution_settings.keep_going:
         for line in explanations:

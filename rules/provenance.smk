@@ -31,7 +31,7 @@ rule write_provenance:
         checksums=rules.checksum_inputs.output.checksums,
         results=lambda wildcards: SECTIONS[wildcards.section].results(wildcards.name),
     output:
-        record="results/{section}/{name}/provenance.json",
+        record=shown("results/{section}/{name}/provenance.json", "{section}"),
     log:
         "logs/{section}/{name}/provenance.log",
     localrule: True

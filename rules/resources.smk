@@ -2,15 +2,21 @@
 
 from math import ceil
 
-from tilewise.machine import memory_limit
+from tilewise.machine import allocated_cores, memory_limit
 
 MAX_THREADS = 16
 LIBRARIES_MB = 300
+TIME_MARGIN = 8
 SNAKEMAKE_MB = 250  # On a node, a job runs under two processes of Snakemake's own.
 
 
+# On a node, Snakemake would use every core that it can see, for a job's threads and a group's jobs.
+if not workflow.is_main_process and allocated_cores():
+    workflow.register_resource("_cores", allocated_cores())
+
+
 def on_cluster():
-    return workflow.non_local_exec or workflow.remote_exec
+    return workflow.non_local_exec or not workflow.is_main_process
 
 
 def needs(memory=0, seconds=0, libraries_mb=LIBRARIES_MB):
@@ -28,7 +34,7 @@ def needs(memory=0, seconds=0, libraries_mb=LIBRARIES_MB):
         return attempt * ceil(base + estimate(memory, wildcards, input) / 1e6)
 
     def runtime(wildcards, input, threads, attempt):
-        return attempt * ceil(5 + 8 * estimate(seconds, wildcards, input) / threads / 60)
+        return attempt * ceil(5 + TIME_MARGIN * estimate(seconds, wildcards, input) / threads / 60)
 
     return {"mem_mb": mem_mb, "runtime": runtime}
 

@@ -183,8 +183,20 @@ def run_command(command, folder, **options):
     return Run(done.returncode, done.stdout)
 
 
+def workflow_command(folder, config, *arguments, root=ROOT, python=sys.executable):
+    (folder / "my.yaml").write_text(yaml.safe_dump(config))
+    snakemake = [python, "-m", "snakemake", "--configfile", "my.yaml", "--cores", "2"]
+    return list(map(str, [*snakemake, "--snakefile", root / "Snakefile", *arguments]))
+
+
 def run_workflow(folder, jobs, *arguments, root=ROOT, section="correlate"):
     """Snakemake in `folder`, on a config of these jobs."""
-    (folder / "my.yaml").write_text(yaml.safe_dump({section: jobs}))
-    snakemake = [sys.executable, "-m", "snakemake", "--configfile", "my.yaml", "--cores", "2"]
-    return run_command([*snakemake, "--snakefile", root / "Snakefile", *arguments], folder)
+    return run_command(workflow_command(folder, {section: jobs}, *arguments, root=root), folder)
+
+
+def result_bytes(folder):
+    """Every result, but for the record of the software that made it."""
+    paths = [path for path in (folder / "results").rglob("*") if path.is_file()]
+    paths = [path for path in paths if path.name != "provenance.json"]
+    found = {str(path.relative_to(folder / "results")): path for path in paths}
+    return {name: path.read_bytes() for name, path in found.items() if name[:6] != "cache/"}

@@ -1,8 +1,6 @@
-# Paths, settings and memory for the rules of `align`.
+# Paths, settings and inputs for the rules of `align`.
 
-import hashlib
 from dataclasses import asdict, fields
-from functools import cache
 
 from tilewise.align.batch import MatcherSettings, files_in_command, list_pairs, ontology_key
 
@@ -25,10 +23,19 @@ wildcard_constraints:
     part=r"\d+|whole",
 
 
-def align_results():
+def align_results(name):
     files = [*rules.summarise_batch.output]
-    files += [rules.merge_parts.output[name] for name in ["rdf", "sssom", "removed"]]
-    return [expand(files, name=name, pair=pairs) for name, pairs in PAIRS.items()]
+    files += [rules.merge_parts.output[kind] for kind in ["rdf", "sssom", "removed"]]
+    return expand(files, name=name, pair=PAIRS[name])
+
+
+def align_files(name):
+    job, references = ALIGN[name], [pair.reference for pair in PAIRS[name].values()]
+    others = [job["pairs"], job["jar"], *job["imports"].values(), *files_in_command(job["matcher"])]
+    return [*ontology_files(name).values(), *references, *others]
+
+
+SECTIONS["align"] = Section(align_results, align_files)
 
 
 def align_job(wildcards):
@@ -74,8 +81,9 @@ def matcher_settings(wildcards):
 def files_origin(wildcards, paths):
     """What a result depends on, as one param: these files, the imports and the code."""
     imports = align_job(wildcards)["imports"]
-    stamps = [(path, fingerprint.of_file(path)) for path in [*paths, *imports.values()] if path]
-    return json.dumps([stamps, imports, fingerprint.of_source("align")])
+    return json.dumps(
+        [stamps([*paths, *imports.values()]), imports, fingerprint.of_source("align")]
+    )
 
 
 def ontology_origin(wildcards):
@@ -102,8 +110,7 @@ def batch_origin(wildcards):
     pairs = named(PAIRS, wildcards.name, "job").values()
     origins = [(pair, parts_origin(wildcards, pair)) for pair in pairs]
     references = files_origin(wildcards, [pair.reference for pair in pairs])
-    everything = f"{origins} {references} {matcher_origin(wildcards)}"
-    return hashlib.sha256(everything.encode()).hexdigest()
+    return fingerprint.of_text(f"{origins} {references} {matcher_origin(wildcards)}")
 
 
 def part_size(wildcards):
@@ -148,18 +155,3 @@ def matched(wildcards):
 def outcomes(wildcards):
     pairs = named(PAIRS, wildcards.name, "job")
     return expand(rules.merge_parts.output.outcome, name=wildcards.name, pair=pairs)
-
-
-def memory_by_input(factor):
-    return lambda wildcards, input, attempt: megabytes(factor * input.size, attempt)
-
-
-def matcher_memory(wildcards, input, attempt):
-    job = align_job(wildcards)
-    external = 0 if job["matcher"] == "builtin" else job["matcher_memory"]
-    return external + megabytes(60 * input.size, attempt)
-
-
-def load_memory(wildcards, input, attempt):
-    is_compressed = input.file.endswith((".gz", ".bz2", ".xz", ".zst"))
-    return megabytes((150 if is_compressed else 15) * input.size, attempt)

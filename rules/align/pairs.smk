@@ -9,11 +9,13 @@ rule load_ontology:
         loaded=ALIGN_CACHE / "ontologies/{ontology}.parquet",
     log:
         ALIGN_LOGS / "load/{ontology}.log",
+    group:
+        loading_group
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=load_memory,
+        **needs(load_memory, per_input_byte(1e-6)),
     params:
         launch=launcher,
         origin=ontology_origin,
@@ -37,7 +39,7 @@ checkpoint partition_pair:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=memory_by_input(60),
+        **needs(per_input_byte(60), per_input_byte(2e-6)),
     params:
         launch=launcher,
         origin=parts_origin,
@@ -59,11 +61,13 @@ rule match_part:
         mappings=ALIGN_CACHE / "pairs/{pair}/mappings/{part}.json",
     log:
         ALIGN_LOGS / "pairs/{pair}/match-{part}.log",
+    group:
+        matching_group
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=matcher_memory,
+        **needs(matcher_memory, matcher_seconds),
     params:
         launch=launcher,
         origin=pair_origin,
@@ -98,11 +102,13 @@ rule merge_parts:
         outcome=ALIGN_CACHE / "pairs/{pair}/outcome.json",
     log:
         ALIGN_LOGS / "pairs/{pair}/merge.log",
+    group:
+        matching_group
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=memory_by_input(40),
+        **needs(per_input_byte(40), per_input_byte(2e-6)),
     params:
         launch=launcher,
         origin=pair_origin,
@@ -121,15 +127,16 @@ rule summarise_batch:
     input:
         outcomes=outcomes,
     output:
-        summary="results/align/{name}/summary.tsv",
-        report="results/align/{name}/report.html",
+        summary=shown("results/align/{name}/summary.tsv", "align"),
+        report=shown("results/align/{name}/report.html", "align"),
     log:
         ALIGN_LOGS / "summary.log",
+    localrule: True
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=memory_by_input(10),
+        **needs(per_input_byte(10), libraries_mb=100),
     params:
         launch=launcher,
         origin=batch_origin,

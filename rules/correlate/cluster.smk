@@ -15,7 +15,7 @@ rule build_tree:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input, attempt: megabytes(0.6 * input.size, attempt),
+        **needs(per_input_byte(0.6), per_input_byte(5e-9)),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -34,14 +34,15 @@ rule cut_tree:
         merges=rules.build_tree.output.merges,
         leaves=rules.build_tree.output.leaves,
     output:
-        clusters=TREE / "clusters.tsv",
+        clusters=shown(TREE / "clusters.tsv", "correlate"),
     log:
         CORRELATE_LOGS / "{method}/{linkage}/clusters.log",
+    localrule: True
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=100,
+        **needs(per_input_byte(20), libraries_mb=40),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -61,14 +62,14 @@ rule draw_heatmap:
         described=VALUES,
         annotations=annotations_file,
     output:
-        heatmap=TREE / "heatmap.png",
+        heatmap=shown(TREE / "heatmap.png", "correlate"),
     log:
         CORRELATE_LOGS / "{method}/{linkage}/heatmap.log",
     conda:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input, attempt: megabytes(0.1 * input.size, attempt),
+        **needs(per_input_byte(0.1), per_input_byte(5e-9)),
     params:
         launch=launcher,
         origin=annotated_origin,

@@ -1,9 +1,8 @@
-# Paths, settings, threads and memory for the rules of `correlate`.
+# Paths, settings and inputs for the rules of `correlate`.
 
 import re
 import textwrap
 from dataclasses import asdict
-from functools import cache
 
 from tilewise.correlate.layout import BLOCK_NAME, Layout
 from tilewise.correlate.limits import tree_memory, why_no_tree
@@ -15,7 +14,6 @@ CORRELATE = JOBS.get("correlate", {})
 CORRELATE_CACHE = Path("results/cache/correlate/{name}")
 CORRELATE_LOGS = Path("logs/correlate/{name}")
 TREE = Path("results/correlate/{name}/{method}/{linkage}")
-MAX_THREADS = 16
 NETWORK_NAMES = "|".join(re.escape(name) for name in CORRELATE if CORRELATE[name]["network"])
 
 
@@ -29,24 +27,21 @@ wildcard_constraints:
     piece=r"\d+",
 
 
-def correlate_results():
-    files = [
-        rules.split_matrix.output.account,
-        rules.merge_tiles.output.matrix,
-        *rules.build_tree.output,
-    ]
-    files += [rules.cut_tree.output.clusters, rules.draw_heatmap.output.heatmap]
-    files += [rules.write_report.output.report]
-    network = [rules.merge_edges.output.table, rules.report_network.output.page]
-    return [
-        expand(
-            network if job["network"] else files,
-            name=name,
-            method=job["methods"],
-            linkage=job["linkages"],
-        )
-        for name, job in CORRELATE.items()
-    ]
+def correlate_results(name):
+    job = CORRELATE[name]
+    files = [rules.merge_edges.output.table, rules.report_network.output.page]
+    if not job["network"]:
+        files = [rules.merge_tiles.output.matrix, *rules.build_tree.output, *rules.cut_tree.output]
+        files += [*rules.draw_heatmap.output, rules.write_report.output.report]
+    files += [rules.split_matrix.output.account]
+    return expand(files, name=name, method=job["methods"], linkage=job["linkages"])
+
+
+def correlate_files(name):
+    return [*CORRELATE[name]["input"], CORRELATE[name]["annotations"]]
+
+
+SECTIONS["correlate"] = Section(correlate_results, correlate_files)
 
 
 def correlate_job(wildcards):
@@ -85,8 +80,7 @@ def parsed_parts(wildcards):
 
 
 def files_and_settings(wildcards, paths):
-    stamps = [f"{path} {fingerprint.of_file(path)}" for path in paths]
-    return " ".join([*stamps, fingerprint.of_source("correlate"), split_settings(wildcards)])
+    return " ".join([stamps(paths), fingerprint.of_source("correlate"), split_settings(wildcards)])
 
 
 def blocks_origin(wildcards):
@@ -104,8 +98,14 @@ def blocks_folder(wildcards):
 
 
 def layout(wildcards):
-    folder = Path(blocks_folder(wildcards))
-    return read_layout(folder, fingerprint.of_file(folder / "layout.json"))
+    blocks_folder(wildcards)
+    return written_layout(wildcards)
+
+
+def written_layout(wildcards):
+    folder = Path(rules.split_matrix.output.blocks.format(name=wildcards.name))
+    file = folder / "layout.json"
+    return read_layout(folder, fingerprint.of_file(file)) if file.exists() else None
 
 
 @cache
@@ -153,7 +153,7 @@ def each_tile(pattern, wildcards):
 
 def tile_files(wildcards):
     """No tile runs for a tree that will not fit."""
-    trees = [job for job in workflow.dag.jobs if job.rule.name == "build_tree"]
+    trees = [job for job in workflow.dag.jobs if job.rule is rules.build_tree.rule]
     wants_tree = any(job.wildcards.name == wildcards.name for job in trees)
     if wants_tree and tree_memory(layout(wildcards).vectors) > memory_for_data():
         return rules.refuse_tree.output.never.format(name=wildcards.name)
@@ -179,42 +179,6 @@ def network_summaries(wildcards):
 def tree_refusal(wildcards):
     place, between = f"{SOURCE}, at correlate.{wildcards.name}", correlate_job(wildcards)["between"]
     return PREFIX + why_no_tree(place, layout(wildcards).vectors, between, memory_for_data())
-
-
-def threads_for(work, share):
-    """A job's share of the cores, or fewer if there is little to do."""
-    return max(1, min(int(share * workflow.cores), int(work / 1e6), MAX_THREADS))
-
-
-def rank_threads(wildcards):
-    shape = layout(wildcards)
-    return threads_for(shape.width * shape.length, 1 / shape.blocks)
-
-
-def tile_threads(wildcards):
-    """Kendall keeps any number of threads busy. The other tiles spend part of their time reading,
-    so they do better side by side."""
-    shape, share = layout(wildcards), 1
-    if METHODS[wildcards.method].by_matrix_product:
-        share = shape.share_of_work(*block_numbers(wildcards))
-    return threads_for(shape.width**2 * shape.length / 100, share)
-
-
-def sift_threads(wildcards):
-    shape = layout(wildcards)
-    return threads_for(shape.width**2 * shape.length / 100, 1)
-
-
-def memory(data_bytes):
-    """Not through the checkpoint, which a resource cannot wait for. Snakemake asks again later."""
-
-    def request(wildcards, attempt):
-        folder = Path(rules.split_matrix.output.blocks.format(name=wildcards.name))
-        if not (file := folder / "layout.json").exists():
-            return megabytes(0, attempt)
-        return megabytes(data_bytes(read_layout(folder, fingerprint.of_file(file))), attempt)
-
-    return request
 
 
 def repeat_accounts(since):

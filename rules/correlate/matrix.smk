@@ -15,7 +15,7 @@ rule parse_part:
         "../../envs/tilewise.yaml"
     threads: lambda wildcards: threads_for(1e9, 1 / len(parsed_parts(wildcards)))
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(1e8, attempt),
+        **needs(parse_memory, per_input_byte(3e-8)),
     params:
         launch=launcher,
         origin=lambda wildcards: files_and_settings(wildcards, [study_file(wildcards)]),
@@ -42,9 +42,9 @@ checkpoint split_matrix:
         CORRELATE_LOGS / "split.log",
     conda:
         "../../envs/tilewise.yaml"
-    threads: 8
+    threads: split_threads
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(6e8, attempt),
+        **needs(split_memory, per_input_byte(3e-8)),
     params:
         launch=launcher,
         origin=blocks_origin,
@@ -70,7 +70,7 @@ rule rank_block:
         "../../envs/tilewise.yaml"
     threads: rank_threads
     resources:
-        mem_mb=memory(lambda layout: layout.block_bytes),
+        **needs(by_layout(lambda shape: shape.block_bytes), seconds=20),
     params:
         launch=launcher,
         block=lambda wildcards, input: block_files(wildcards, wildcards.block),
@@ -91,11 +91,13 @@ rule compute_tile:
         CORRELATE_LOGS / "{method}/tile-{left}-{right}.log",
     # Tiles on the diagonal are half the work, so they fill the gaps at the end.
     priority: lambda wildcards: int(wildcards.left != wildcards.right)
+    group:
+        tile_row
     conda:
         "../../envs/tilewise.yaml"
     threads: tile_threads
     resources:
-        mem_mb=memory(lambda layout: layout.block_bytes + 18 * layout.tile_bytes),
+        **needs(by_layout(tile_memory), tile_seconds),
     params:
         launch=launcher,
         left=tile_side("left"),
@@ -117,6 +119,9 @@ rule refuse_tree:
     localrule: True
     conda:
         "../../envs/tilewise.yaml"
+    threads: 1
+    resources:
+        **needs(libraries_mb=10),
     params:
         line=tree_refusal,
         status=EXPLAINED,
@@ -146,7 +151,7 @@ rule merge_tiles:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=memory(lambda layout: 3 * layout.band_bytes),
+        **needs(by_layout(merge_memory), by_layout(lambda shape: 4e-8 * shape.vectors**2)),
     params:
         launch=launcher,
         origin=matrix_origin,

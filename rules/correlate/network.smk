@@ -11,11 +11,13 @@ rule sift_tile:
     log:
         CORRELATE_LOGS / "{method}/edges-{left}-{right}.log",
     priority: lambda wildcards: int(wildcards.left != wildcards.right)
+    group:
+        tile_row
     conda:
         "../../envs/tilewise.yaml"
     threads: sift_threads
     resources:
-        mem_mb=memory(lambda layout: 3 * layout.block_bytes + 1e9),
+        **needs(by_layout(lambda shape: 3 * shape.block_bytes + 1e9), tile_seconds),
     params:
         launch=launcher,
         left=lambda wildcards, input: block_files(wildcards, wildcards.left),
@@ -53,9 +55,9 @@ rule merge_edges:
         CORRELATE_LOGS / "{method}/edges.log",
     conda:
         "../../envs/tilewise.yaml"
-    threads: 4
+    threads: lambda wildcards: threads_for(4e6)
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(1.2e9, attempt),
+        **needs(1.2e9, seconds=120),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -79,7 +81,7 @@ rule report_network:
         account=rules.split_matrix.output.account,
         summaries=network_summaries,
     output:
-        page="results/correlate/{name}/report.html",
+        page=shown("results/correlate/{name}/report.html", "correlate"),
     log:
         CORRELATE_LOGS / "report.log",
     wildcard_constraints:
@@ -87,6 +89,9 @@ rule report_network:
     localrule: True
     conda:
         "../../envs/tilewise.yaml"
+    threads: 1
+    resources:
+        **needs(libraries_mb=100),
     params:
         launch=launcher,
         origin=matrix_origin,

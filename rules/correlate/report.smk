@@ -25,7 +25,7 @@ rule describe_values:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(0, attempt),
+        **needs(seconds=by_layout(reading_seconds), libraries_mb=200),
     params:
         launch=launcher,
         origin=blocks_origin,
@@ -49,7 +49,7 @@ rule find_neighbours:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(0, attempt),
+        **needs(per_input_byte(0.1), per_input_byte(5e-9), libraries_mb=200),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -77,7 +77,7 @@ rule choose_k:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input, attempt: megabytes(min(input.size, 6e8), attempt),
+        **needs(lambda wildcards, input: min(input.size, 6e8), consensus_seconds),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -105,7 +105,7 @@ rule find_markers:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(1e8, attempt),
+        **needs(1e8, by_layout(reading_seconds)),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -124,7 +124,7 @@ rule write_report:
         described=VALUES,
         annotations=annotations_file,
     output:
-        report="results/correlate/{name}/report.html",
+        report=shown("results/correlate/{name}/report.html", "correlate"),
         tables=directory("results/correlate/{name}/tables"),
     log:
         CORRELATE_LOGS / "report.log",
@@ -132,7 +132,7 @@ rule write_report:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: megabytes(2e8, attempt),
+        **needs(1e8, seconds=10),
     params:
         launch=launcher,
         origin=annotated_origin,

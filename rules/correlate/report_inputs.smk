@@ -8,10 +8,7 @@ def annotations_file(wildcards):
 
 
 def annotated_origin(wildcards):
-    path = annotations_file(wildcards)
-    return " ".join(
-        [matrix_origin(wildcards), *([path, fingerprint.of_file(path)] if path else [])]
-    )
+    return f"{matrix_origin(wildcards)} {stamps([annotations_file(wildcards)])}"
 
 
 def report_parts(wildcards):

@@ -1,6 +1,7 @@
 """Run one library function as a job: options in, a log out, and one line if it fails."""
 
 import argparse
+import errno
 import inspect
 import json
 import logging
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
 from tilewise.errors import EXPLAINED, PREFIX, InputError
+from tilewise.machine import peak_megabytes
 
 log = logging.getLogger("tilewise")
 
@@ -34,7 +36,7 @@ def run(function: Callable[..., None]) -> NoReturn:
         print(line, file=sys.stderr)
         log.error(line)
         sys.exit(EXPLAINED)
-    log.debug(f"done in {time.monotonic() - started:.2f} s")
+    log.debug(f"done in {time.monotonic() - started:.2f} s, with at most {peak_megabytes()} MB")
     os._exit(0)  # Every file is closed, and unloading the libraries can outlast a small job.
 
 
@@ -43,6 +45,10 @@ def _explain(error: Exception, log_file: Path) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return f"out of memory ({error}); give the job more, or see {log_file}"
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        return (
+            f"the disk of {Path.cwd()} is full; make room and run again, which keeps what is done"
+        )
     return f"{type(error).__name__}: {error}; see {log_file}"
 
 
@@ -74,3 +80,4 @@ def _open_log(path: Path) -> None:
     log.addHandler(terminal)
     log.addHandler(logging.FileHandler(path, "w", encoding="utf-8"))
     log.setLevel(logging.DEBUG)
+    logging.raiseExceptions = False  # On a full disk the log fails too, and the one line is enough.

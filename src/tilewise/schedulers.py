@@ -80,7 +80,9 @@ def submit(scheduler: Scheduler, jobscript: str) -> str:
     folder = Path(tempfile.mkdtemp(prefix="job-", dir=LOGS)).absolute()
     script, record = shlex.quote(jobscript), shlex.quote(str(folder / "status"))
     wrapper = folder / "tilewise.sh"
-    wrapper.write_text(f"#!/bin/sh\n/bin/sh {script}\necho $? > {record}\n")
+    wrapper.write_text(
+        f"#!/bin/sh\nTILEWISE_CORES={threads} /bin/sh {script}\necho $? > {record}\n"
+    )
     wrapper.chmod(0o755)
 
     minutes, memory = resources["runtime"], resources["mem_mb"]

@@ -17,6 +17,13 @@ def test_the_first_half_takes_the_last_offset():
     assert balanced_rows(4)[1:3] == [[(1, 1), (1, 2), (1, 3)], [(2, 2), (2, 3)]]
 
 
+@pytest.mark.parametrize("blocks", range(1, 9))
+def test_a_tile_knows_its_row(blocks):
+    layout = Layout(1, ["block"] * blocks, [1] * blocks, [])
+    for i, row in enumerate(balanced_rows(blocks)):
+        assert {layout.row_of(*sorted(pair)) for pair in row} == {i}
+
+
 def test_blocks_are_equal_and_in_order():
     spans = equal_spans(38, 7)
     assert [i for span in spans for i in range(38)[span]] == list(range(38))

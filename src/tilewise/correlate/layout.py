@@ -48,7 +48,9 @@ def count_blocks(setting: int | str, vectors: int, length: int, is_network: bool
     widest = min(_BLOCK_VALUES // length, int((_TILE_WORK / length) ** 0.5), _BLOCK_VECTORS)
     if is_network:
         widest = min(_NETWORK_BLOCK_VALUES // length, _NETWORK_BLOCK_VECTORS)
-    return min(ceil(vectors / max(widest, 1)), MAX_BLOCKS)
+    blocks = ceil(vectors / max(widest, 1))
+    # With an odd number, every balanced row has as many tiles.
+    return min(blocks if blocks == 2 else blocks | 1, MAX_BLOCKS - 1, vectors)
 
 
 def equal_spans(vectors: int, blocks: int) -> list[slice]:
@@ -107,6 +109,10 @@ class Layout:
     def tiles(self) -> list[Pair]:
         """The earlier block is always on the left, so a tile outlasts the addition of blocks."""
         return [(min(pair), max(pair)) for row in balanced_rows(self.blocks) for pair in row]
+
+    def row_of(self, left: int, right: int) -> int:
+        """The balanced row that holds a tile."""
+        return left if 2 * (right - left) <= self.blocks else right
 
     def tile_name(self, left: int, right: int) -> str:
         return f"{self.names[left]}-{self.names[right]}"

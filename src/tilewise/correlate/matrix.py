@@ -1,7 +1,6 @@
 """Step 3: the tiles become `matrix.parquet`, which later steps read back by columns."""
 
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +11,14 @@ from tilewise import arrow
 from tilewise.blocks import PLAIN, Block
 from tilewise.correlate.cohort import Cohort
 from tilewise.correlate.ids import ID_COLUMN
-from tilewise.correlate.methods import LINKAGES
 from tilewise.parallel import cut
 from tilewise.progress import Progress
 
 _READ_VALUES = 1 << 21
-_DERIVED = ("merges.tsv", "tree.nwk", "leaves.tsv", "left_out.tsv", "clusters.tsv", "heatmap.png")
 
 
 def merge_tiles(blocks: Path, tiles: Path, matrix: Path) -> None:
     """Write the matrix, a block's rows at a time. Both halves come from the same tiles."""
-    for linkage, name in product(
-        LINKAGES, _DERIVED
-    ):  # Lest they outlive a failure, looking current
-        (matrix.parent / linkage / name).unlink(missing_ok=True)
     cohort = Cohort(blocks)
     layout, ids = cohort.layout, cohort.ids
     schema = pa.schema([(ID_COLUMN, pa.string()), *((name, pa.float64()) for name in ids)])

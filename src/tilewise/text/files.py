@@ -1,5 +1,6 @@
 """Opening and decoding the files that users give."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -21,6 +22,8 @@ def blaming(path: Path) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each decompressor and format has errors of its own.
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise
         reason = " ".join(str(error).split())
         raise InputError(
             f"{path}: cannot be read ({reason}); if it is cut short or damaged, copy it again"
