@@ -30,16 +30,12 @@ class Records:
 
 
 def read_records(path: Path, ids: Sequence[str]) -> Records:
-    """The ids are in the first column that holds any of `ids`, and match exactly."""
+    """Ids match exactly. They are in the first column, or else in one that is headed as ids."""
     known = set(ids)
     rows = _split(path, _read_text(path), known)
     matched = [row for row in rows if not known.isdisjoint(row.cells)]
     if not matched:
-        found = some([quoted(row.cells[0]) for row in rows[1:] or rows], limit=3)
-        raise InputError(
-            f"{path}: its first column ({found or 'empty'}) names none of the samples "
-            f"({some([quoted(name) for name in ids], limit=3)}); write the ids as the matrix does"
-        )
+        raise _no_match(path, rows, ids)
     column = _id_column(matched, known)
     matched = [row for row in matched if known.intersection(row.cells[column : column + 1])]
     length = Counter(len(row.cells) for row in matched).most_common(1)[0][0]
@@ -47,6 +43,8 @@ def read_records(path: Path, ids: Sequence[str]) -> Records:
     names = header.cells
     if len(names) == length - 1 and any(row.filled == length for row in matched):
         names = ["", *names]  # R's write.table gives the ids no heading.
+    if column and not is_id_heading("".join(names[column : column + 1])):
+        raise _no_match(path, rows, ids)  # Ages, say, can match ids that are numbers.
 
     records: dict[str, Row] = {}
     for row in rows[rows.index(header) + 1 :]:
@@ -65,6 +63,14 @@ def read_records(path: Path, ids: Sequence[str]) -> Records:
             )
     cells = {name: (row.cells + [""] * len(names))[: len(names)] for name, row in records.items()}
     return Records(names, cells, column, header.line)
+
+
+def _no_match(path: Path, rows: list[Row], ids: Sequence[str]) -> InputError:
+    found = some([quoted(row.cells[0]) for row in rows[1:] or rows], limit=3)
+    return InputError(
+        f"{path}: its first column ({found or 'empty'}) names none of the samples "
+        f"({some([quoted(name) for name in ids], limit=3)}); put the matrix's ids there"
+    )
 
 
 def _read_text(path: Path) -> str:

@@ -83,6 +83,7 @@ def test_every_form_reads_alike(read, form):
         (saved(rows=ROWS[2:]), "line 1: found a sample where the header should be"),
         ("id,sex\nx1,F\nx2,M\n", r"\('x1', 'x2'\) names none of the samples \('007'"),
         ('id,sex\n007,"F\n7,M\nNA,F\n', "line 2: a quote is not closed"),
+        ("id,age\nx1,7\nx2,9\n", "names none of the samples"),
         ("", "names none of the samples"),
         (workbook(2), "2 of its sheets hold data; save the annotations in a file of their own"),
     ],

@@ -8,6 +8,7 @@ from tilewise.correlate.report.columns import numbers, write_rows
 from tilewise.tsv import read_tsv
 
 FEWEST = 6  # Members, for a cut to be assessed
+UNLIKELY = 0.02  # Below the usual 0.05, as a page leads with the best of several trees
 STABLE, FAIRLY_STABLE = 0.85, 0.6
 DISTINCT, FAIRLY_DISTINCT = 0.35, 0.75
 UNSURE = 0.8  # A member whose confidence is below this
@@ -36,7 +37,7 @@ class Evidence:
     def support(self) -> str:
         if self.doubt:
             return "none"
-        is_clear = self.p_value <= 0.02 and self.stability >= STABLE and self.blending <= DISTINCT
+        is_clear = self.stability >= STABLE and self.blending <= DISTINCT
         return "strong" if is_clear else "weak"
 
     @property
@@ -44,7 +45,7 @@ class Evidence:
         """Why the cut has no support, if it has none."""
         holds = {
             "it only splits off a few strays": self.groups > 1,
-            "data without groups split as well": self.p_value <= 0.05,
+            "data without groups split as well": self.p_value <= UNLIKELY,
             "the clusters change on resampling": self.stability >= FAIRLY_STABLE,
             "the clusters run into each other": self.blending <= FAIRLY_DISTINCT,
         }
