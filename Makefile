@@ -37,5 +37,5 @@ setup: .venv/installed
 
 # For maintainers, and needs uv: pin what pyproject.toml asks for.
 pins:
-	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \
+	uv pip compile pyproject.toml --group dev --extra learn --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command 'make pins' --output-file envs/requirements.txt

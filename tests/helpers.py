@@ -155,9 +155,8 @@ class Run:
         """The rule of each job that finished."""
         assert self.status == 0, self.terminal
         finished = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.terminal)
-        return sorted(
-            rule for rule in finished if rule not in ("all", "gather_tiles", "gather_blocks")
-        )
+        bookkeeping = "all", "gather_", "checksum_inputs", "write_provenance"
+        return sorted(rule for rule in finished if not rule.startswith(bookkeeping))
 
     @property
     def error(self):

@@ -1,4 +1,4 @@
-"""What every section gets: provenance, no stale results, and recovery from a kill or a full disk."""
+"""What every section gets: provenance, no stale result, and recovery from a kill or full disk."""
 
 import hashlib
 import json
@@ -144,7 +144,8 @@ def test_a_job_keeps_to_its_threads(tmp_path, rng):
         "end = os._exit\n"
         "def note(status):\n"
         "    import pyarrow\n"
-        "    pools = [open(f'/proc/self/task/{t}/comm').read() for t in os.listdir('/proc/self/task')]\n"
+        "    tasks = os.listdir('/proc/self/task')\n"
+        "    pools = [open(f'/proc/self/task/{task}/comm').read() for task in tasks]\n"
         "    print('pools', pyarrow.cpu_count(), os.environ['OPENBLAS_NUM_THREADS'],\n"
         "          sum(name.startswith('python') for name in pools), file=sys.stderr, flush=True)\n"
         "    end(status)\n"
