@@ -1,17 +1,15 @@
 """Time tilewise beside its peers, from CSV to clusters, and print the tables for the docs."""
 
 import argparse
-import os
 import shutil
 import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from math import comb
 from pathlib import Path
 
-from inputs import FORMS, Input
+from inputs import FORMS, Input, prepared
 from timing import CORES, HERE, Timing, best, measure, peak, run_tilewise, shown, start
 
 MAX_MEGABYTES = 1200
@@ -65,17 +63,6 @@ def kendall_peer(source: Input, folder: Path, in_full: bool) -> Timing:
     start_up = 0 if in_full else r_peer("pearson", part, folder).seconds
     scale = comb(source.samples, 2) / comb(part.samples, 2)
     return replace(timing, seconds=(timing.seconds - start_up) * scale / CORES)
-
-
-def prepared(source: Input, folder: Path) -> Path:
-    """The input's file, in the page cache, with no writing left over from the run before."""
-    with ProcessPoolExecutor(1) as pool:
-        path = pool.submit(source.file, folder).result()
-    os.sync()
-    with path.open("rb") as file:
-        while file.read(1 << 24):
-            pass
-    return path
 
 
 def run_case(case: Case, folder: Path, repeats: int, in_full: bool) -> dict[str, list[Timing]]:

@@ -1,5 +1,7 @@
 """Seeded expression matrices: four groups of samples, and features of unlike levels."""
 
+import os
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,3 +60,14 @@ class Input:
                     print(f"{row}{i}", line, sep=separator, file=file)
             path.with_suffix(".part").rename(path)
         return path
+
+
+def prepared(source: Input, folder: Path) -> Path:
+    """The input's file, in the page cache, with no writing left over from the run before."""
+    with ProcessPoolExecutor(1) as pool:
+        path = pool.submit(source.file, folder).result()
+    os.sync()
+    with path.open("rb") as file:
+        while file.read(1 << 24):
+            pass
+    return path

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from correlate import prepared
-from inputs import FORMS, Input
+from inputs import FORMS, Input, prepared
 from timing import HERE, Timing, best, measure, peak, run_tilewise, shown, start
 
 TOP_K = 50

@@ -36,10 +36,14 @@ def measure(command: list[str | Path], folder: Path) -> Timing:
     return Timing(seconds, kibibytes * 1024 / 1e6)
 
 
-def run_tilewise(config: dict[str, object], folder: Path, *targets: str) -> Timing:
-    """From an empty results folder."""
+def clear(folder: Path) -> None:
     for name in "results", "logs", ".snakemake":
         shutil.rmtree(folder / name, ignore_errors=True)
+
+
+def run_tilewise(config: dict[str, object], folder: Path, *targets: str) -> Timing:
+    """From an empty results folder."""
+    clear(folder)
     (folder / "config.yaml").write_text(json.dumps(config, default=str))
     return measure([sys.executable, "-m", "tilewise", *targets, "--cores", str(CORES)], folder)
 

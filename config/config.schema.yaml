@@ -74,6 +74,10 @@ properties:
           type: [integer, "null"]
           minimum: 1
           default: null
+        precision:
+          description: "`single` multiplies about twice as fast, and keeps about six digits. Kendall and networks are exact either way."
+          enum: [double, single]
+          default: double
         annotations:
           description: A table about the samples, for the report. Its first column holds the sample ids.
           type: [string, "null"]

@@ -82,7 +82,15 @@ class Pipeline:
             blocks = self.block_files(method)
             for i, j in self.layout.tiles:
                 tile = folder / f"{self.layout.tile_name(i, j)}.parquet"
-                compute_tile(blocks[i], blocks[j], method, min_overlap(self.job), tile, threads=2)
+                compute_tile(
+                    blocks[i],
+                    blocks[j],
+                    method,
+                    min_overlap(self.job),
+                    self.job["precision"],
+                    tile,
+                    threads=2,
+                )
             merge_tiles(self.blocks, folder, folder / "matrix.parquet")
         return folder / "matrix.parquet"
 

@@ -90,7 +90,8 @@ def blocks_origin(wildcards):
 
 def matrix_origin(wildcards):
     """Every later rule has this param, so it reruns even if the steps between failed or are gone."""
-    return f"{blocks_origin(wildcards)} {min_overlap(correlate_job(wildcards))}"
+    job = correlate_job(wildcards)
+    return f"{blocks_origin(wildcards)} {min_overlap(job)} {job['precision']}"
 
 
 def blocks_folder(wildcards):

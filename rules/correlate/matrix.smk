@@ -102,13 +102,14 @@ rule compute_tile:
         launch=launcher,
         left=tile_side("left"),
         right=tile_side("right"),
+        precision=setting("precision"),
         min_overlap=lambda wildcards: min_overlap(correlate_job(wildcards)),
     message:
         "{wildcards.name}: {wildcards.method}, tile {wildcards.left}-{wildcards.right}"
     shell:
         "{params.launch:q} compute_tile --left {params.left:q} --right {params.right:q}"
         " --method {wildcards.method} --min-overlap {params.min_overlap}"
-        " --tile {output.tile:q} --threads {threads} --log {log:q}"
+        " --precision {params.precision} --tile {output.tile:q} --threads {threads} --log {log:q}"
 
 
 rule refuse_tree:

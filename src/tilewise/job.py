@@ -36,7 +36,10 @@ def run(function: Callable[..., None]) -> NoReturn:
         print(line, file=sys.stderr)
         log.error(line)
         sys.exit(EXPLAINED)
-    log.debug(f"done in {time.monotonic() - started:.2f} s, with at most {peak_megabytes()} MB")
+    log.debug(
+        f"done in {time.monotonic() - started:.2f} s, "
+        f"with {time.process_time():.2f} core seconds and at most {peak_megabytes()} MB"
+    )
     os._exit(0)  # Every file is closed, and unloading the libraries can outlast a small job.
 
 

@@ -10,12 +10,18 @@ from tilewise.correlate.methods import METHODS
 
 
 def compute_tile(
-    left: list[Path], right: list[Path], method: str, min_overlap: int, tile: Path, threads: int
+    left: list[Path],
+    right: list[Path],
+    method: str,
+    min_overlap: int,
+    precision: str,
+    tile: Path,
+    threads: int,
 ) -> None:
     """Write the tile of two blocks, with a row for each vector of `left`. NaN is undefined."""
     blocks = Block.open(*left), Block.open(*right)
     measure = import_module(f"tilewise.correlate.measures.{method}")
-    values, overlaps = measure.compare(*blocks, threads)
+    values, overlaps = measure.compare(*blocks, threads, precision == "single")
     values = np.where(overlaps < min(min_overlap, blocks[0].length), np.nan, values)
     if not METHODS[method].is_distance:
         values.clip(-1, 1, out=values)

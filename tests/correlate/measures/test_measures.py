@@ -40,7 +40,7 @@ def check(tmp_path):
             if METHODS[method].on_ranks:
                 rank_block([path], path, threads=2)
         for block, rows in (left, slice(half)), (right, slice(half, None)):
-            compute_tile([block], [right], method, min_overlap, tile, threads=2)
+            compute_tile([block], [right], method, min_overlap, "double", tile, threads=2)
             assert_close(method, Block.open(tile).read(), expected[rows, half:])
 
     return check

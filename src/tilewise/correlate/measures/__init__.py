@@ -1,5 +1,5 @@
-"""The four measures. Each module has `compare(left, right, threads)`, which takes two blocks and
-gives two arrays: the measure of every pair (NaN if undefined), and the number of positions that
+"""The four measures. Each module has `compare(left, right, threads, single)`, which takes two
+blocks and gives two arrays: the measure of every pair (NaN if undefined), and the number of positions that
 the pair has in common. For a block against itself, only the upper triangle and diagonal count.
 
 Euclidean, Pearson and Spearman are fast because they are one matrix product, streamed over the

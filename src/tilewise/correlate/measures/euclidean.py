@@ -8,8 +8,10 @@ from tilewise.correlate.measures.vectors import Vectors
 _CENTRE_VECTORS = 9
 
 
-def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    sums = pair_sums(left, right, _common_centre)
+def compare(
+    left: Vectors, right: Vectors, threads: int, single: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    sums = pair_sums(left, right, _common_centre, single)
     squares = sums.x.squares + sums.y.squares - 2 * sums.products
     close = squares < CANCELLATION * (sums.x.own_squares + sums.y.own_squares)
     if left == right:

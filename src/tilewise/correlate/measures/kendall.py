@@ -21,7 +21,9 @@ from tilewise.correlate.measures.vectors import Vectors
 _MOSTLY = 0.8  # Gaps shorten a walk, but add to the work of `signs`.
 
 
-def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
+def compare(
+    left: Vectors, right: Vectors, threads: int, single: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     x, y = load_keys(left, right)
     if left.length <= signs.MAX_LENGTH and min(x.share_present, y.share_present) > _MOSTLY:
         return signs.compare(x, y, threads)

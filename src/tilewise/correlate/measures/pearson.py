@@ -6,8 +6,10 @@ from tilewise.correlate.measures.sums import CANCELLATION, Sums, middle_value, p
 from tilewise.correlate.measures.vectors import Vectors
 
 
-def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    sums = centred_sums(left, right)
+def compare(
+    left: Vectors, right: Vectors, threads: int, single: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    sums = centred_sums(left, right, single)
     values, doubtful = from_sums(sums)
     if doubtful.any():
         from tilewise.correlate.measures import direct  # Loading numba takes 0.3 s.
@@ -16,12 +18,12 @@ def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np
     return values, sums.count
 
 
-def centred_sums(left: Vectors, right: Vectors) -> Sums:
+def centred_sums(left: Vectors, right: Vectors, single: bool) -> Sums:
     """Each vector is shifted by the median of its first values. If those are a 64th of it, that is
     within 12 standard deviations of its mean however the file is sorted, which is near enough."""
     head = max(left.length // 64, 255)
     x, y = (middle_value(next(block.slabs(head)), axis=0) for block in (left, right))
-    return pair_sums(left, right, lambda _: (x, y))
+    return pair_sums(left, right, lambda _: (x, y), single)
 
 
 def from_sums(sums: Sums) -> tuple[np.ndarray, np.ndarray]:

@@ -10,8 +10,10 @@ from tilewise.correlate.measures import pearson
 from tilewise.correlate.measures.vectors import Vectors
 
 
-def compare(left: Vectors, right: Vectors, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    sums = pearson.centred_sums(left, right)
+def compare(
+    left: Vectors, right: Vectors, threads: int, single: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    sums = pearson.centred_sums(left, right, single)
     values, again = pearson.from_sums(sums)
     count = sums.count
     again |= (count < sums.x.own_count) | (count < sums.y.own_count)

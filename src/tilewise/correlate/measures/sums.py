@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from tilewise.correlate.measures.vectors import Vectors
 from tilewise.progress import Progress
@@ -20,6 +21,11 @@ CANCELLATION = 2.0**-8
 
 # Below this share of missing values, and above this much work, it pays to visit the gaps.
 _SPARSE_SHARE, _SPARSE_WORK = 0.15, 1e8
+
+_SINGLE_RANGE = 1e25
+
+# Takes a slab of the left block, and gives what to subtract from each block's
+Shifts = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -52,13 +58,23 @@ def middle_value(values: np.ndarray, axis: int) -> np.ndarray:
     return np.nan_to_num(np.take_along_axis(np.sort(values, axis), middle, axis))
 
 
-def pair_sums(
-    left: Vectors, right: Vectors, shifts: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-) -> Sums:
-    """`shifts` takes a slab of the left block, and gives what to subtract from each block's."""
-    x = _Accumulator(left, right.width)
-    y = x if left == right else _Accumulator(right, left.width)
-    products, partial = np.zeros((2, left.width, right.width))
+def pair_sums(left: Vectors, right: Vectors, shifts: Shifts, single: bool) -> Sums:
+    """With `single`, a slab is narrowed once it is shifted, and only the slabs' sums are added in
+    double precision. Values that are out of that range, or constant, get double throughout."""
+    if single:
+        with np.errstate(all="ignore"):
+            sums = _sums(left, right, shifts, np.float32)
+        squares = np.append(sums.x.own_squares, sums.y.own_squares)
+        if ((squares > 1 / _SINGLE_RANGE) & (squares < _SINGLE_RANGE)).all():
+            return sums
+    return _sums(left, right, shifts, np.float64)
+
+
+def _sums(left: Vectors, right: Vectors, shifts: Shifts, dtype: DTypeLike) -> Sums:
+    x = _Accumulator(left, right.width, dtype)
+    y = x if left == right else _Accumulator(right, left.width, dtype)
+    products = np.zeros((left.width, right.width))
+    partial = np.empty_like(products, dtype)
     progress = Progress("multiplying", left.length)
     right_slabs = right.slabs(SLAB_ROWS)
     for slab in left.slabs(SLAB_ROWS):
@@ -77,8 +93,8 @@ def pair_sums(
 class _Accumulator:
     """One block's count, total and squares, less what falls in the gaps of each partner."""
 
-    def __init__(self, block: Vectors, partners: int) -> None:
-        self.room = np.empty((min(SLAB_ROWS, block.length), block.width))
+    def __init__(self, block: Vectors, partners: int, dtype: DTypeLike) -> None:
+        self.room = np.empty((min(SLAB_ROWS, block.length), block.width), dtype)
         self.slab = self.room  # Shifted, with 0 for missing
         self.gaps: np.ndarray | None = None
         self.own = np.zeros((3, block.width))
@@ -113,7 +129,7 @@ class _Accumulator:
 
             add_rows(self.slab, present, *np.nonzero(partner.gaps.T), self.lost)
         else:
-            gaps = partner.gaps.T.astype(np.float64)
+            gaps = partner.gaps.T.astype(self.slab.dtype)
             for lost, values in zip(self.lost, (present, self.slab, self.slab**2), strict=True):
                 lost += gaps @ values
 
