@@ -15,7 +15,7 @@ rule build_tree:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        **needs(per_input_byte(0.6), per_input_byte(5e-9)),
+        **needs(per_input_byte(0.65), per_input_byte(5e-9)),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -69,7 +69,7 @@ rule draw_heatmap:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        **needs(per_input_byte(0.1), per_input_byte(5e-9)),
+        **needs(band_memory, per_input_byte(5e-9)),
     params:
         launch=launcher,
         origin=annotated_origin,

@@ -49,7 +49,7 @@ rule find_neighbours:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        **needs(per_input_byte(0.1), per_input_byte(5e-9), libraries_mb=200),
+        **needs(band_memory, per_input_byte(5e-9), libraries_mb=150),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -105,7 +105,7 @@ rule find_markers:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        **needs(1e8, by_layout(reading_seconds)),
+        **needs(seconds=by_layout(reading_seconds)),
     params:
         launch=launcher,
         origin=matrix_origin,
@@ -132,7 +132,7 @@ rule write_report:
         "../../envs/tilewise.yaml"
     threads: 1
     resources:
-        **needs(1e8, seconds=10),
+        **needs(seconds=10),
     params:
         launch=launcher,
         origin=annotated_origin,

@@ -69,6 +69,11 @@ def merge_memory(shape):
     return 3 * shape.band_bytes
 
 
+def band_memory(wildcards, input):
+    """To read the matrix a band at a time, with the index of its columns."""
+    return min(input.size, 2.5e8) + 0.1 * input.size
+
+
 def reading_seconds(shape):
     return 2e-8 * shape.vectors * shape.length
 

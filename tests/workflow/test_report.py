@@ -38,6 +38,11 @@ def test_all_shows_the_b_and_t_split(tmp_path):
     table = read_table(tmp_path / RESULTS / "tables/cross_tables.tsv")
     assert list(table[table.annotation == "lineage"].value) == [95, 0, 0, 33]
 
+    # On every probe the clusters overlap, but the page still shows the cut that has the split.
+    assert run_workflow(tmp_path, {"a": job | {"top_variable": None}}).rules
+    text = text_of(tmp_path)
+    assert "3 clusters that overlap" in text and "closely match lineage" in text
+
 
 def test_new_annotations_rerun_only_the_heatmap_and_the_page(tmp_path, rng):
     cohort(rng, np.arange(12) % 2).to_csv(tmp_path / "in.csv")

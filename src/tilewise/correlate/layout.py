@@ -48,7 +48,7 @@ def count_blocks(setting: int | str, vectors: int, length: int, is_network: bool
     widest = min(_BLOCK_VALUES // length, int((_TILE_WORK / length) ** 0.5), _BLOCK_VECTORS)
     if is_network:
         widest = min(_NETWORK_BLOCK_VALUES // length, _NETWORK_BLOCK_VECTORS)
-    blocks = ceil(vectors / max(widest, 1))
+    blocks = ceil(0.97 * vectors / max(widest, 1))  # The length may be an estimate.
     # With an odd number, every balanced row has as many tiles.
     return min(blocks if blocks == 2 else blocks | 1, MAX_BLOCKS - 1, vectors)
 

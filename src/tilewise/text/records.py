@@ -67,9 +67,12 @@ def read_records(path: Path, ids: Sequence[str]) -> Records:
 
 def _no_match(path: Path, rows: list[Row], ids: Sequence[str]) -> InputError:
     found = some([quoted(row.cells[0]) for row in rows[1:] or rows], limit=3)
+    folded = {name.casefold() for name in ids}
+    by_case = any(row.cells[0].casefold() in folded for row in rows)
+    remedy = "give the ids the matrix's letter case" if by_case else "put the matrix's ids there"
     return InputError(
         f"{path}: its first column ({found or 'empty'}) names none of the samples "
-        f"({some([quoted(name) for name in ids], limit=3)}); put the matrix's ids there"
+        f"({some([quoted(name) for name in ids], limit=3)}); {remedy}"
     )
 
 

@@ -106,3 +106,19 @@ def test_columns_are_numbers_categories_or_set_aside(read):
         *("'barcode'", "'row'", "'tissue'", "'notes'")
     ]
     assert "count as unknown: '>89'" in traits.notes[1]
+
+
+def test_spellings_commas_and_unknowns(read):
+    columns = {
+        "id": [f"s{i}" for i in range(12)],
+        "sex": ["M", "F", "m", "F", "f", "M"] * 2,
+        "genotype": ["AA", "Aa", "aa"] * 4,
+        "dose": ["950", "1,200", "2,500", "875"] * 3,
+        "reads": [f"{1_500_000 * i:,}" for i in range(12)],
+        "months": [str(3.5 * i) if i % 3 else "Unknown" for i in range(12)],
+    }
+    traits = read(saved(";", [[*columns], *zip(*columns.values(), strict=True)]), columns["id"])
+    sex, genotype, reads, months = traits.usable
+    assert (sex.levels, genotype.levels) == (["F", "M"], ["AA", "Aa", "aa"])
+    assert reads.values[1] == 1_500_000 and np.isnan(months.values).sum() == 4
+    assert "'dose' is set aside: the comma in '1,200' may mark" in " ".join(traits.notes)

@@ -21,6 +21,11 @@ class Association:
     p_value: float
     strength: float  # Cramér's V, or for numbers the root of epsilon squared
 
+    @property
+    def is_at_floor(self) -> bool:
+        """No random table was as rare, so p is only a bound."""
+        return "random" in self.test and self.p_value * RANDOM_TABLES < 1
+
     def typical(self, cluster: int) -> int:
         """The level whose count in the cluster most exceeds its share among all samples."""
         counts = self.table[:, cluster]

@@ -7,13 +7,18 @@ import numpy as np
 
 from tilewise.correlate.matrix import Matrix
 from tilewise.correlate.report import consensus
-from tilewise.correlate.report.columns import numbers, read_cuts, write_columns, write_rows
+from tilewise.correlate.report.columns import (
+    numbers,
+    read_columns,
+    read_cuts,
+    write_columns,
+    write_rows,
+)
 from tilewise.correlate.report.distances import distance_bands, squared
 from tilewise.correlate.report.evidence import FEWEST, Evidence, suggest
 from tilewise.correlate.report.figures import draw_choice
 from tilewise.correlate.report.reference import compare_with_clouds
 from tilewise.correlate.report.statistics import blending, indicators, silhouettes
-from tilewise.tsv import read_tsv
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ def choose_k(
     pooled = {k: cut[pool] for k, cut in cuts.items()}
     agreed = consensus.resample(distances, pooled, linkage, panel, resamples, rng)
 
-    table = read_tsv(values)
+    table = read_columns(values)
     spread_of = dict(zip(table["id"], numbers(table["sd"]), strict=True))
     spreads = np.array([spread_of[ids[i]] for i in pool[panel]])
     among_panel = distances[np.ix_(panel, panel)].astype(float)
@@ -65,7 +70,7 @@ def choose_k(
     _write_tables(folder, ids, assessed, evidence)
 
     k = suggest(evidence).k
-    order = np.argsort(np.array(read_tsv(clusters)["order"], int)[pool[panel]])
+    order = np.argsort(np.array(read_columns(clusters)["order"], int)[pool[panel]])
     shown = agreed[k].matrix[np.ix_(order, order)], pooled[k][panel][order]
     draw_choice(folder / "choice.png", evidence, shown)
 

@@ -1,5 +1,6 @@
 """The report's tables on disk: a column at a time, with numbers to six digits and NA for NaN."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 from pathlib import Path
@@ -10,6 +11,9 @@ import numpy as np
 from tilewise.tsv import read_tsv, write_tsv
 
 MAX_K = 50  # Finer cuts are not assessed.
+
+# What a spreadsheet would run gets a ' before it. So does the like of that, to be read back right.
+_FORMULA = re.compile(r"'*([=@]|[+-].*[(|])")
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -23,7 +27,15 @@ def write_columns(path: Path, columns: Mapping[str, Iterable[Any]]) -> None:
 def _text(cell: object) -> object:
     if isinstance(cell, float):
         return "NA" if isnan(cell) else f"{cell:.6g}"
-    return cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def read_columns(path: Path) -> dict[str, list[str]]:
+    """The text as it was before it was written."""
+    return {
+        name: [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+        for name, cells in read_tsv(path).items()
+    }
 
 
 def numbers(texts: Iterable[str]) -> np.ndarray:

@@ -1,11 +1,10 @@
 """The evidence for a cut, and the rule that turns it into a suggestion."""
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
-from tilewise.correlate.report.columns import numbers, write_rows
-from tilewise.tsv import read_tsv
+from tilewise.correlate.report.columns import numbers, read_columns, write_rows
 
 FEWEST = 6  # Members, for a cut to be assessed
 UNLIKELY = 0.02  # Below the usual 0.05, as a page leads with the best of several trees
@@ -41,6 +40,11 @@ class Evidence:
         return "strong" if is_clear else "weak"
 
     @property
+    def only_overlaps(self) -> bool:
+        """It has all that support takes, but for gaps between the clusters."""
+        return bool(self.doubt) and not replace(self, blending=0).doubt
+
+    @property
     def doubt(self) -> str:
         """Why the cut has no support, if it has none."""
         holds = {
@@ -60,16 +64,17 @@ class Evidence:
 
     @classmethod
     def read(cls, path: Path) -> list[Self]:
-        ks, groups, *rest = list(read_tsv(path).values())[: len(fields(cls))]
+        ks, groups, *rest = list(read_columns(path).values())[: len(fields(cls))]
         rows = zip(map(int, ks), map(int, groups), *map(numbers, rest), strict=True)
         return [cls(*row) for row in rows]
 
 
 def suggest(cuts: list[Evidence]) -> Evidence:
     """Of the best supported cuts, the one that most exceeds the reference. If none has support,
-    the coarsest stands in, to have something to show."""
+    the nearest to it stands in, or else the coarsest, to have something to show."""
     best = max(cuts, key=lambda cut: (SUPPORT.index(cut.support), cut.gain))
     if best.support == "none":
-        return cuts[0]
+        orderly = [cut for cut in cuts if cut.groups > 1 and cut.p_value <= UNLIKELY]
+        return max(orderly, key=lambda cut: (cut.only_overlaps, cut.stability), default=cuts[0])
     # A finer cut that only splits off strays adds nothing.
     return next(cut for cut in cuts if (cut.support, cut.groups) == (best.support, best.groups))

@@ -8,11 +8,10 @@ from typing import Self
 import numpy as np
 
 from tilewise.correlate.report.association import Association, associate
-from tilewise.correlate.report.columns import numbers, read_cuts
+from tilewise.correlate.report.columns import numbers, read_columns, read_cuts
 from tilewise.correlate.report.evidence import UNSURE, Evidence, suggest
 from tilewise.correlate.report.statistics import q_values
 from tilewise.correlate.report.traits import Trait
-from tilewise.tsv import read_tsv
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,14 @@ class Grouping:
     def sizes(self) -> list[int]:
         return np.bincount(self.cuts[self.k]).tolist()
 
+    @property
+    def strays(self) -> list[int]:
+        """The clusters that are too small to count as groups, numbered from 1."""
+        if not self.chosen:
+            return []
+        smallest_first = np.argsort(self.sizes, kind="stable") + 1
+        return sorted(smallest_first[: self.k - self.chosen.groups].tolist())
+
     @cached_property
     def tested(self) -> list[tuple[Association, float]]:
         """Each association with its q-value among them."""
@@ -69,15 +76,17 @@ class Grouping:
         return next((s for s in studies if s.p_value <= 0.05 and s.strength >= 0.4), None)
 
     @property
-    def follows_study(self) -> bool:
+    def relation_to_study(self) -> str:
         """With more clusters than studies, some of the split is within a study."""
         found = self.with_study
-        return bool(found and found.strength >= 0.8 and self.k <= len(found.rows))
+        if not found or found.strength < 0.8:
+            return "partly follow"
+        return "merely follow" if self.k <= len(found.rows) else "follow, and divide further,"
 
     @cached_property
     def members(self) -> list[tuple[str, int, float, float]]:
         """Id, cluster, confidence and silhouette, the least confident first."""
-        table = read_tsv(self.folder / "confidence.tsv")
+        table = read_columns(self.folder / "confidence.tsv")
         sure, widths = (
             numbers(table[f"{name}_k{self.k}"]) for name in ("confidence", "silhouette")
         )
@@ -90,6 +99,6 @@ class Grouping:
 
     def rows(self, file: str) -> list[dict[str, str]]:
         """Those for the cut that is shown, from one of the tree's tables."""
-        table = read_tsv(self.folder / file)
+        table = read_columns(self.folder / file)
         rows = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
         return [row for row in rows if row["k"] == str(self.k)]

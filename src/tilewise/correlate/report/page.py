@@ -15,7 +15,6 @@ from tilewise.correlate.report.suspects import find_suspects
 from tilewise.correlate.report.traits import Traits, read_traits
 from tilewise.errors import counted
 from tilewise.report.page import write_page
-from tilewise.tsv import inert
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ def write_report(
         for method in settings.methods
         for linkage in settings.linkages
     ]
-    lead = max(trees, key=lambda tree: evidence.SUPPORT.index(tree.support))
+    lead = max(trees, key=lambda tree: (evidence.SUPPORT.index(tree.support), not tree.strays))
     suspects = find_suspects(values, settings.methods) if settings.between == "samples" else []
     agreement = {
         (a.name, b.name, k): _agreement(a, b, k)
@@ -110,7 +109,7 @@ def _write_tables(folder: Path, trees: list[Grouping], traits: Traits) -> None:
     )
     keys = ["method", "linkage", "k", "annotation"]
     tested = [
-        ((tree.method, tree.linkage, tree.k, inert(found.trait.name)), found, q)
+        ((tree.method, tree.linkage, tree.k, found.trait.name), found, q)
         for tree in trees
         for found, q in tree.tested
     ]
@@ -123,7 +122,7 @@ def _write_tables(folder: Path, trees: list[Grouping], traits: Traits) -> None:
         folder / "cross_tables.tsv",
         [*keys, "row", "cluster", "value"],
         (
-            (*key, inert(name), cluster, value)
+            (*key, name, cluster, value)
             for key, found, _ in tested
             for name, row in zip(found.rows, found.table.tolist(), strict=True)
             for cluster, value in enumerate(row, start=1)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tilewise.correlate.report.columns import numbers
+from tilewise.correlate.report.columns import numbers, read_columns
 from tilewise.correlate.report.statistics import median_and_spread
-from tilewise.tsv import read_tsv
 
 Suspect = tuple[str, str, str]  # The sample, its fault, and the evidence
 
@@ -24,7 +23,7 @@ def find_suspects(values: Path, methods: list[str]) -> list[Suspect]:
 
 
 def _by_values(values: Path) -> Iterator[Suspect]:
-    table = read_tsv(values)
+    table = read_columns(values)
     missing = numbers(table["missing"])
     shares = missing / (missing + numbers(table["present"]))
     usual, spread = median_and_spread(shares)
@@ -34,7 +33,7 @@ def _by_values(values: Path) -> Iterator[Suspect]:
 
 
 def _by_distance(neighbours: Path, method: str) -> Iterator[Suspect]:
-    table = read_tsv(neighbours)
+    table = read_columns(neighbours)
     closest, isolation = numbers(table["distance"]), numbers(table["isolation"])
     usual = np.median(isolation)
     for i, (name, flag) in enumerate(zip(table["id"], table["flag"], strict=True)):

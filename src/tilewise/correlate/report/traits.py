@@ -7,14 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from tilewise.correlate.report.columns import read_columns
 from tilewise.errors import counted, quoted, some
 from tilewise.text.header import MISSING, NUMBER, is_id_heading
 from tilewise.text.records import read_records
-from tilewise.tsv import read_tsv
 
 _MAX_LEVELS = 50
 _MAX_CODES = 10  # Whole numbers with so few values, such as a stage or a batch, are categories.
-_BLANK = {*MISSING, "[not available]", "[not applicable]"} - {"none"}  # "None" can be a treatment.
+_UNKNOWN = "unknown", "not available", "not applicable", "not reported", "missing"
+_BLANK = {*MISSING, *_UNKNOWN, "?", "--"} - {"none"}  # "None" can be a treatment.
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Traits:
 
 def read_traits(values: Path, annotations: str) -> Traits:
     """`annotations` is the file's path, or empty."""
-    table, traits = read_tsv(values), Traits()
+    table, traits = read_columns(values), Traits()
     if "study" not in table:
         if annotations:
             traits.notes.append(f"{annotations} is not used: it is about samples, not features.")
@@ -67,7 +69,16 @@ def _join(traits: Traits, path: Path, samples: list[str]) -> None:
 
 def _interpret(name: str, cells: list[str]) -> tuple[Trait | None, str]:
     """A column as numbers or categories, if it is of use; and what the reader should know."""
-    cells = ["" if cell.lower() in _BLANK else cell for cell in cells]
+    cells = ["" if cell.lower().strip("[]") in _BLANK else cell for cell in cells]
+    with_commas = [cell for cell in cells if "," in cell]
+    if with_commas and all(map(_GROUPED.fullmatch, with_commas)):
+        if all(map(NUMBER.fullmatch, with_commas)):
+            return None, (
+                f"is set aside: the comma in {quoted(with_commas[0])} may mark decimals or "
+                "thousands; save it with a decimal point and no thousands separators"
+            )
+        cells = [cell.replace(",", "") for cell in cells]
+    cells, respelt = _in_one_case(cells)
     filled = [cell for cell in cells if cell]
     levels = sorted(set(filled), key=_naturally)
     if len(levels) < 2:
@@ -77,18 +88,31 @@ def _interpret(name: str, cells: list[str]) -> tuple[Trait | None, str]:
     found = values[~np.isnan(values)]
     distinct, is_whole = np.unique(found), (found == found.round()).all()
     are_codes = is_whole and len(distinct) <= min(_MAX_CODES, max(len(found) / 3, 2))
-    if len(found) >= 0.8 * len(filled) and len(distinct) > 1 and not are_codes:
+    texts = [quoted(level) for level in levels if np.isnan(_number(level))]
+    are_numbers = len(found) >= (0.8 if len(texts) > 2 else 0.5) * len(filled)
+    if are_numbers and len(distinct) > 1 and not are_codes:
         is_count = len(found) > 10 and np.ptp(found) == len(found) - 1
         if is_whole and len(distinct) == len(found) and (is_count or is_id_heading(name)):
             return None, "is set aside: its values look like ids"
-        texts = [quoted(level) for level in levels if np.isnan(_number(level))]
         note = f"is read as numbers, so these count as unknown: {some(texts)}" if texts else ""
         return Trait(name, values, []), note
     if len(levels) > max(0.6 * len(filled), 2):
         return None, "is set aside: its values look like ids, as few samples share one"
     if len(levels) > _MAX_LEVELS:
         return None, f"is set aside: it has {counted(len(levels), 'value')}, above {_MAX_LEVELS}"
-    return Trait(name, _indices(cells, levels), levels), ""
+    return Trait(
+        name, _indices(cells, levels), levels
+    ), respelt and f"is read without regard to letter case, as in {respelt}"
+
+
+def _in_one_case(cells: list[str]) -> tuple[list[str], str]:
+    """Each word in its commonest spelling, and an example. Case stays if it is all that tells the
+    values apart, as in the genotypes AA, Aa and aa."""
+    commonest = {cell.casefold(): cell for cell, _ in Counter(cells).most_common()[::-1] if cell}
+    changed = [cell for cell in cells if cell and commonest[cell.casefold()] != cell]
+    if len(commonest) < 2 or not changed:
+        return cells, ""
+    return [commonest.get(cell.casefold(), "") for cell in cells], quoted(changed[0])
 
 
 def _number(cell: str) -> float:
