@@ -9,6 +9,7 @@ report: "rules/report.rst"
 
 
 include: "rules/common.smk"
+include: "rules/start_up.smk"
 include: "rules/resources.smk"
 include: "rules/outdated.smk"
 include: "rules/hooks.smk"

@@ -1,6 +1,5 @@
-# The start and end of a run: no needless wait, and a failure told in one line.
+# The start and end of a run: outdated results set aside, and a failure told in one line.
 
-import gc
 import time
 
 STARTED = time.time()
@@ -23,16 +22,12 @@ onstart:
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler":
             handler.addFilter(is_news)
-    # The limit on job starts protects a cluster's queue. Locally it only holds the run open for
-    # a second at the end. The attribute is not public, so a test checks that it still exists.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+    lift_rate_limit()
 
 
 onsuccess:
     set_aside_outdated(STARTED)
     repeat_accounts(STARTED)
-    gc.freeze()  # Spares the interpreter a last collection, a quarter of a second.
 
 
 onerror:

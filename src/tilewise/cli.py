@@ -1,6 +1,7 @@
 """The `tilewise` command: Snakemake with the bundled workflow, and `tilewise init`."""
 
 import argparse
+import gc
 import os
 import re
 import shutil
@@ -42,6 +43,7 @@ def main() -> None:
     elif arguments == ["--version"]:
         print(f"tilewise {__version__}")
     else:
+        gc.set_threshold(200_000)  # Importing Snakemake makes many objects, and no garbage.
         from snakemake.cli import main as snakemake  # Slow to import
 
         _check_config_files(arguments)

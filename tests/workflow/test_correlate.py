@@ -171,7 +171,7 @@ def test_a_bad_config_or_target_stops_before_any_job(tmp_path, values):
     assert not (tmp_path / "results").exists()
 
 
-def test_parsing_the_snakefile_imports_nothing_heavy(tmp_path, values):
+def test_snakemake_itself_imports_nothing_heavy(tmp_path, values):
     (tmp_path / "config.yaml").write_text("correlate: {a: {input: in.csv}}")
     command = [
         sys.executable,
@@ -181,10 +181,11 @@ def test_parsing_the_snakefile_imports_nothing_heavy(tmp_path, values):
         "snakemake",
         "-s",
         ROOT / "Snakefile",
-        "--list-rules",
+        "--cores=1",
+        MATRIX,
     ]
     imported = set(run_command(command, tmp_path).terminal.split())
-    assert "tilewise.config" in imported and not imported & {"pyarrow", "numba", "matplotlib"}
+    assert "tilewise.config" in imported and not imported & {"pyarrow", "pandas", "matplotlib"}
 
 
 def test_snakemake_still_has_the_rate_limiter_that_the_hooks_lift():

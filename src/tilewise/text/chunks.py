@@ -96,4 +96,7 @@ def estimate_lines(path: Path, newline: bytes, probes: int = 32, size: int = 1 <
     with path.open("rb") as file:
         starts = range(0, total, max(total // probes, size))
         pieces = [os.pread(file.fileno(), size, start) for start in starts]
+    # Where a piece holds few lines, the two that it cuts would blur the count.
+    whole = [piece[piece.find(newline) + 1 : piece.rfind(newline) + 1] for piece in pieces]
+    pieces = whole if any(whole) else pieces
     return total * sum(piece.count(newline) for piece in pieces) // sum(map(len, pieces))
