@@ -1,6 +1,5 @@
 # Every target first builds .venv, for which it needs only Python 3.11 or later.
 PYTHON ?= python3
-SECTION ?= correlate
 BIN := .venv/bin
 
 .PHONY: demo test lint benchmark setup pins
@@ -22,7 +21,7 @@ lint: setup
 
 benchmark: setup
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
-	$(BIN)/python benchmarks/$(SECTION).py $(ARGS)
+	$(BIN)/python benchmarks $(ARGS)
 
 # Python may be set to write no bytecode, and without it every job starts slowly.
 setup: .venv/installed

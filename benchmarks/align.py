@@ -1,25 +1,30 @@
-"""Score and time tilewise beside LogMap, and print the tables for the docs.
+"""Score and time tilewise beside LogMap.
 
 The ontologies are other people's, and are found in $TILEWISE_DATA/ontologies.
 """
 
-import argparse
 import gzip
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
-from timing import HERE, Timing, best, measure, peak, run_tilewise, shown, start
+from timing import HERE, Options, Row, Timing, best, measure, peak, run_tilewise, shown
 
 from tilewise.align.ontology import count_entities
 from tilewise.align.summary import compare, read_reference
 
 DATA = Path(os.environ.get("TILEWISE_DATA", "."), "ontologies").absolute()
 LOGMAP = HERE / "peers/logmap"
+
+HEADER = (
+    *("Data", "P", "R", "F1", "Seconds", "Peak MB"),
+    *("LogMap's F1", "Its seconds", "Speed-up", "Target"),
+)
 
 Pair = tuple[Path, Path, Path | None]  # Source, target, reference
 
@@ -141,7 +146,7 @@ def scores(case: Case, alignments: list[list[list[str]]]) -> list[str]:
     ]
 
 
-def run_case(case: Case, folder: Path, repeats: int) -> None:
+def run_case(case: Case, folder: Path, repeats: int) -> Row:
     numbers = range(len(case.pairs))
     ours = [tilewise(case, folder) for _ in range(1 if "matcher" in case.settings else repeats)]
     results = [read_reference(folder / f"results/align/a/{i}/alignment.rdf") for i in numbers]
@@ -158,7 +163,6 @@ def run_case(case: Case, folder: Path, repeats: int) -> None:
         cells += [f1, f"{theirs.seconds:.1f}", f"{theirs.seconds / best(ours):.1f}x"]
     else:
         cells += ["", "", ""]
-    print("|", " | ".join([*cells, case.target]), "|", flush=True)
 
     parts = folder / "results/cache/align/a/pairs/0/parts"
     if sizes := [
@@ -169,27 +173,16 @@ def run_case(case: Case, folder: Path, repeats: int) -> None:
             f"{case.name}: largest part / mean = {max(sizes) * len(sizes) / sum(sizes):.2f}",
             file=sys.stderr,
         )
+    return Row([*cells, case.target])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="only the cases whose name holds one of these")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=HERE / "work")
-    options = parser.parse_args()
+def run(options: Options) -> Iterator[Row]:
     if not DATA.is_dir():
-        sys.exit("Set TILEWISE_DATA to the folder that holds ontologies/; see docs/benchmarks.md.")
-    folder = start(options.folder)
+        print("Skipped: set TILEWISE_DATA to the folder that holds ontologies/.", file=sys.stderr)
+        return
+    folder = options.folder
     subprocess.run([LOGMAP, folder / "logmap"], check=True)  # Downloads it, the first time
     jar = next(folder.glob("logmap/**/logmap-matcher-*.jar"))
-    print(
-        "| Data | P | R | F1 | Seconds | Peak MB | LogMap's F1 | Its seconds | Speed-up | Target |"
-    )
-    print("|---" * 10 + "|")
     for case in list_cases(folder, jar):
-        if any(word in case.name for word in options.cases or [""]):
-            run_case(case, folder, options.repeats)
-
-
-if __name__ == "__main__":
-    main()
+        if options.wants(case.name):
+            yield run_case(case, folder, options.repeats)

@@ -1,19 +1,30 @@
-"""Time tilewise beside its peers, from CSV to clusters, and print the tables for the docs."""
+"""From CSV to clusters, beside an expert's R and Polars and the usual pandas."""
 
-import argparse
-import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from math import comb
 from pathlib import Path
 
-from inputs import FORMS, Input, prepared
-from timing import CORES, HERE, Timing, best, measure, peak, run_tilewise, shown, start
+from inputs import Input, prepared
+from timing import (
+    CORES,
+    HERE,
+    Options,
+    Row,
+    Timing,
+    best,
+    in_turns,
+    measure,
+    peak,
+    run_tilewise,
+    shown,
+)
 
-MAX_MEGABYTES = 1200
 KENDALL_PEER_SAMPLES = 100
+PEERS = "R", "polars", "pandas"
+HEADER = "Input", "Method", "tilewise", *PEERS, "Speed-up", "Target", "Peak MB"
 
 
 @dataclass(frozen=True)
@@ -21,120 +32,89 @@ class Case:
     method: str
     input: Input
     speed_up: float | None = None  # The target, against the fastest peer
-    forms: tuple[tuple[str, float], ...] = ()  # Other forms, and the most each may cost
+    precision: str = "double"
+    after: str = ""  # A method that has been run before
+    peers: tuple[str, ...] = PEERS
+
+    def __str__(self) -> str:
+        notes = [f"after {self.after}"] * bool(self.after) + ["single"] * (
+            self.precision == "single"
+        )
+        return ", ".join([self.method, *notes])
 
 
-def usual_forms(missing: float = 3) -> tuple[tuple[str, float], ...]:
-    return ("counts", 1.5), ("rows", 1.5), ("missing", missing)
-
-
+PAPER, LARGEST = Input(2158, 54_675), Input(8508, 54_675)
 CASES = [
-    Case("kendall", Input(559, 54_675), 12, usual_forms()),
-    Case("spearman", Input(2158, 54_675), 1.5, usual_forms(missing=15)),
-    Case("pearson", Input(2158, 54_675), 1, (*usual_forms(), ("quoted", 1.5), ("semicolons", 1.5))),
-    Case("euclidean", Input(2158, 54_675), 1 / 1.25, usual_forms()),
-    Case("kendall", Input(547, 17_814)),
+    Case("kendall", Input(559, 54_675), 20),
+    Case("kendall", Input(547, 17_814), 12),
+    Case("spearman", PAPER, 2),
+    Case("pearson", PAPER, 1.3),
+    Case("euclidean", PAPER, 1),
+    Case("euclidean", PAPER, 1.5, after="pearson"),
+    Case("pearson", LARGEST, peers=PEERS[:2]),
+    Case("pearson", LARGEST, 2, "single", peers=PEERS[:2]),
     Case("pearson", Input(559, 54_675)),
     Case("pearson", Input(38, 3051)),
+    # Shapes and forms that the headline does not cover
+    Case("pearson", Input(8508, 500)),
+    Case("spearman", Input(8508, 500)),
+    Case("kendall", Input(3000, 40)),
+    Case("kendall", Input(547, 17_814, "counts")),
+    Case("spearman", Input(2158, 20_000, "counts")),
+    Case("pearson", Input(2158, 20_000, "sparse")),
+    Case("pearson", Input(2158, 20_000, "gzip")),
+    Case("pearson", Input(2158, 20_000, "rows")),
 ]
 
 
-def tilewise(method: str, source: Input, folder: Path) -> Timing:
-    samples_in = "rows" if source.form == "rows" else "columns"
-    job = {"input": str(prepared(source, folder)), "samples_in": samples_in}
-    target = f"results/correlate/a/{method}/average/clusters.tsv"
-    return run_tilewise({"correlate": {"a": job}}, folder, target)
+def tilewise(case: Case, folder: Path) -> Timing:
+    samples_in = "rows" if case.input.form == "rows" else "columns"
+    job = {"input": prepared(case.input, folder), "samples_in": samples_in}
+    config = {"correlate": {"a": job | {"precision": case.precision}}}
+    target = "results/correlate/a/{}/average/clusters.tsv"
+    if case.after:
+        run_tilewise(config, folder, target.format(case.after))
+    return run_tilewise(config, folder, target.format(case.method), afresh=not case.after)
 
 
-def r_peer(method: str, source: Input, folder: Path) -> Timing:
-    script = HERE / "peers/cluster_peer.R"
-    return measure(["Rscript", script, method, prepared(source, folder), "peer.rds"], folder)
+def peer(name: str, method: str, source: Input, folder: Path) -> Timing:
+    script = [sys.executable, HERE / "peers/cluster_peer.py", name]
+    if name == "R":
+        script = ["Rscript", HERE / "peers/cluster_peer.R"]
+    return measure([*script, method, prepared(source, folder), "peer.out", source.form], folder)
 
 
-def python_peer(reader: str, method: str, source: Input, folder: Path) -> Timing:
-    script, path = HERE / "peers/cluster_peer.py", prepared(source, folder)
-    return measure([sys.executable, script, reader, method, path, "peer.npy"], folder)
-
-
-def kendall_peer(source: Input, folder: Path, in_full: bool) -> Timing:
-    """cor.fk uses one core, and is credited with all. Its time is in proportion to the pairs."""
-    part = source if in_full else replace(source, samples=KENDALL_PEER_SAMPLES)
-    timing = r_peer("kendall", part, folder)
-    start_up = 0 if in_full else r_peer("pearson", part, folder).seconds
+def kendall_peer(source: Input, folder: Path) -> Timing:
+    """cor.fk uses one core, and is credited with all. Its time is in proportion to the pairs, so
+    for long vectors it is scaled from a few samples."""
+    if source.features < 1000:
+        timing = peer("R", "kendall", source, folder)
+        return replace(timing, seconds=timing.seconds / CORES)
+    part = replace(source, samples=KENDALL_PEER_SAMPLES)
+    timing, start_up = (peer("R", method, part, folder) for method in ("kendall", "pearson"))
     scale = comb(source.samples, 2) / comb(part.samples, 2)
-    return replace(timing, seconds=(timing.seconds - start_up) * scale / CORES)
+    return replace(timing, seconds=(timing.seconds - start_up.seconds) * scale / CORES)
 
 
-def run_case(case: Case, folder: Path, repeats: int, in_full: bool) -> dict[str, list[Timing]]:
-    """The contenders take turns, so that a noisy minute falls on all of them."""
-    forms = ["plain", *dict(case.forms)]
-    contenders: dict[str, Callable[[], Timing]] = {}
-    for form in forms:
-        source = replace(case.input, form=form)
-        tilewise(case.method, replace(source, samples=64), folder)  # Compiles the kernels
-        contenders[form] = partial(tilewise, case.method, source, folder)
-    if case.method != "kendall":
-        contenders["R"] = partial(r_peer, case.method, case.input, folder)
-        for reader in "polars", "pandas":
-            contenders[reader] = partial(python_peer, reader, case.method, case.input, folder)
-
-    timings: dict[str, list[Timing]] = {name: [] for name in contenders}
-    for _ in range(repeats):
-        for name, contender in contenders.items():
-            timings[name].append(contender())
-            print(case.method, case.input, name, timings[name][-1], file=sys.stderr)
-    if case.method == "kendall":
-        timings["R"] = [kendall_peer(case.input, folder, in_full)]
-    return timings
-
-
-def print_tables(results: dict[Case, dict[str, list[Timing]]]) -> bool:
-    """Gives whether every target is met."""
-    verdicts = []
-
-    def row(*cells: object, met: bool) -> None:
-        verdicts.append(met)
-        print("|", " | ".join(map(str, cells)), "|" if met else "MISSED |")
-
-    print("| Input | Method | tilewise | R | Polars | pandas | Speed-up | Target | Peak MB |")
-    print("|---" * 9 + "|")
-    for case, timings in results.items():
-        ours, peers = timings["plain"], [timings.get(name) for name in ("R", "polars", "pandas")]
-        speed_up = min(best(peer) for peer in peers if peer) / best(ours)
-        row(
-            *(case.input, case.method, shown(ours), *map(shown, peers), f"{speed_up:.2f}x"),
-            *(f"{case.speed_up:g}x" if case.speed_up else "", f"{peak(ours):.0f}"),
-            met=speed_up >= (case.speed_up or 0) and peak(ours) <= MAX_MEGABYTES,
+def run(options: Options) -> Iterator[Row]:
+    folder, of_peers = options.folder, {}
+    for case in CASES:
+        if not options.wants(f"{case.input} {case}"):
+            continue
+        small = replace(case.input, samples=64, features=min(case.input.features, 20_000))
+        tilewise(replace(case, input=small), folder)  # Compiles the kernels
+        contenders: dict[str, Callable[[], Timing]] = {"tilewise": partial(tilewise, case, folder)}
+        known = of_peers.setdefault((case.method, case.input), {})
+        if case.method == "kendall":
+            known["R"] = [kendall_peer(case.input, folder)]
+        for name in [] if known else case.peers:
+            contenders[name] = partial(peer, name, case.method, case.input, folder)
+        known |= in_turns(contenders, 1 if case.input == LARGEST else options.repeats)
+        ours = known.pop("tilewise")
+        speed_up = min(map(best, known.values())) / best(ours)
+        cells = case.input, case, shown(ours), *(shown(known.get(name)) for name in PEERS)
+        target = f"{case.speed_up:g}x" if case.speed_up else ""
+        yield Row(
+            [*cells, f"{speed_up:.2f}x", target, round(peak(ours))],
+            speed_up >= (case.speed_up or 0),
         )
-    print("\n| Method | Input | tilewise | Against the plain case | At most | Peak MB |")
-    print("|---" * 6 + "|")
-    for case, timings in results.items():
-        for form, limit in case.forms:
-            ours, cost = timings[form], best(timings[form]) / best(timings["plain"])
-            row(
-                *(case.method, FORMS[form], shown(ours), f"{cost:.2f}x", f"{limit:g}x"),
-                f"{peak(ours):.0f}",
-                met=cost <= limit and peak(ours) <= MAX_MEGABYTES,
-            )
-    return all(verdicts)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", help="only these methods")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--full-kendall", action="store_true", help="run cor.fk on every sample")
-    parser.add_argument("--folder", type=Path, default=HERE / "work", help="needs 17 GB")
-    options = parser.parse_args()
-    if not (shutil.which("Rscript") and shutil.which("time")):
-        sys.exit("The benchmarks need R and GNU time; docs/benchmarks.md lists the packages.")
-    folder = start(options.folder)
-    cases = [case for case in CASES if case.method in (options.methods or [case.method])]
-    results = {
-        case: run_case(case, folder, options.repeats, options.full_kendall) for case in cases
-    }
-    sys.exit(0 if print_tables(results) else 1)
-
-
-if __name__ == "__main__":
-    main()

@@ -2,18 +2,21 @@
 
 import os
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xopen import xopen
 
 FORMS = {
     "plain": "15-digit values",
     "counts": "counts",
     "rows": "samples in rows",
     "missing": "1% missing",
+    "sparse": "30% missing",
+    "gzip": "gzip",
     "quoted": "every value quoted",
     "semicolons": "semicolons, decimal commas",
 }
@@ -26,7 +29,8 @@ class Input:
     form: str = "plain"
 
     def __str__(self) -> str:
-        return f"{self.samples:,} x {self.features:,}"
+        form = "" if self.form == "plain" else f", {FORMS[self.form]}"
+        return f"{self.samples:,} x {self.features:,}{form}"
 
     def values(self) -> np.ndarray:
         """Features by samples."""
@@ -37,14 +41,21 @@ class Input:
         values += groups[:, rng.integers(4, size=self.samples)]
         if self.form == "counts":  # As from RNA sequencing: a third zeros, and a long tail
             return rng.poisson(np.exp(1.5 * values - 9)).astype(float)
-        if self.form == "missing":
-            values[rng.random(values.shape) < 0.01] = np.nan
+        if share := {"missing": 0.01, "sparse": 0.3}.get(self.form):
+            values[rng.random(values.shape) < share] = np.nan
         return values.round(14)
 
     def file(self, folder: Path) -> Path:
         """The CSV, written if it is not there yet."""
         path = folder / f"{self.samples}x{self.features}-{self.form}.csv"
-        if not path.exists():
+        if self.form == "gzip":
+            path = path.with_suffix(".csv.gz")
+            if not path.exists():
+                plain = replace(self, form="plain").file(folder)
+                with xopen(path.with_suffix(".part"), "wb", format="gz") as packed:
+                    packed.write(plain.read_bytes())
+                path.with_suffix(".part").rename(path)
+        elif not path.exists():
             values = self.values().T if self.form == "rows" else self.values()
             row, column = "sg" if self.form == "rows" else "gs"
             separator, mark = ";," if self.form == "semicolons" else ",."

@@ -1,20 +1,21 @@
 """The paper's largest case: each rule's memory, the balance of the rows, and a projection."""
 
-import argparse
 import json
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
 from inputs import Input, prepared
-from timing import CORES, HERE, clear, measure, start
+from timing import CORES, Options, Row, clear, measure
 
 from tilewise.cli import WORKFLOW
 from tilewise.correlate.layout import Layout
 
+HEADER = "Rule", "Jobs", "Core seconds", "Peak MB", "Request", "Margin"
 SOURCE = Input(8508, 54_675)
 MAX_MEGABYTES, MAX_MARGIN, MAX_IMBALANCE = 2000, 3, 1.15
 THREADED = {"parse_part": 16, "rank_block": 16, "compute_tile": 16}  # The most that a job can use
@@ -39,33 +40,20 @@ class Job:
     megabytes: int
 
 
-def run(method: str, folder: Path) -> dict[str, list[Job]]:
+def run_jobs(method: str, folder: Path) -> dict[str, list[Job]]:
     clear(folder)
     job = {"input": str(prepared(SOURCE, folder)), "methods": method, "linkages": "average"}
     (folder / "config.yaml").write_text(json.dumps({"correlate": {"a": job}}))
     (folder / "Largest.smk").write_text(SNAKEFILE)
     options = "all", "-s", "Largest.smk", "--cores", str(CORES), "--scheduler", "greedy"
     whole = measure([sys.executable, "-m", "snakemake", *options], folder)
-    print(f"{SOURCE}, {method}, to the report: {whole.seconds:.0f} s\n")
+    print(f"{SOURCE}, {method}, to the report: {whole.seconds:.0f} s", file=sys.stderr)
     jobs = defaultdict(list)
     for rule, requested, log in json.loads((folder / "requests.json").read_text()):
         last = (folder / log).read_text().splitlines()[-1]
         _, core_seconds, megabytes = re.findall(r"\d[\d.]*", last)
         jobs[rule].append(Job(log, requested, float(core_seconds), int(megabytes)))
     return jobs
-
-
-def print_memory(jobs: dict[str, list[Job]]) -> bool:
-    print("| Rule | Jobs | Core seconds | Peak MB | Request | Margin |\n" + "|---" * 6 + "|")
-    met = True
-    for rule, own in jobs.items():
-        largest = max(own, key=lambda job: job.megabytes)
-        margin = largest.requested / largest.megabytes
-        met &= 1 <= margin <= MAX_MARGIN and largest.megabytes <= MAX_MEGABYTES
-        cells = len(own), f"{sum(job.core_seconds for job in own):.1f}", largest.megabytes
-        print("|", " | ".join(map(str, [f"`{rule}`", *cells, largest.requested])), end=" ")
-        print(f"| {margin:.1f}x |")
-    return met
 
 
 def row_seconds(tiles: list[Job], layout: Layout) -> list[float]:
@@ -85,24 +73,21 @@ def projected_seconds(jobs: dict[str, list[Job]], cores: int) -> float:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("method", nargs="?", default="pearson")
-    parser.add_argument("--folder", type=Path, default=HERE / "work", help="needs 15 GB")
-    options = parser.parse_args()
-    folder = start(options.folder)
-    jobs = run(options.method, folder)
-    met = print_memory(jobs)
-    rows = row_seconds(
-        jobs["compute_tile"], Layout.read(folder / "results/cache/correlate/a/blocks")
-    )
+def run(options: Options) -> Iterator[Row]:
+    """Below the table are the balance and the projection."""
+    jobs = run_jobs("pearson", options.folder)
+    for rule, own in jobs.items():
+        largest = max(own, key=lambda job: job.megabytes)
+        margin = largest.requested / largest.megabytes
+        cells = [f"`{rule}`", len(own), f"{sum(job.core_seconds for job in own):.1f}"]
+        met = 1 <= margin <= MAX_MARGIN and largest.megabytes <= MAX_MEGABYTES
+        yield Row([*cells, largest.megabytes, largest.requested, f"{margin:.1f}x"], met)
+
+    layout = Layout.read(options.folder / "results/cache/correlate/a/blocks")
+    rows = row_seconds(jobs["compute_tile"], layout)
     imbalance = max(rows) / mean(rows)
-    print(f"\nThe slowest of {len(rows)} rows takes {imbalance:.2f} times the mean.")
+    missed = " MISSED" * (imbalance > MAX_IMBALANCE)
+    print(f"\nThe slowest of {len(rows)} rows takes {imbalance:.2f} times the mean.{missed}")
     for cores in 16, 48, 256:
         speed_up = projected_seconds(jobs, 1) / projected_seconds(jobs, cores)
         print(f"Projected speed-up on {cores} cores: {speed_up:.1f}x")
-    sys.exit(0 if met and imbalance <= MAX_IMBALANCE else 1)
-
-
-if __name__ == "__main__":
-    main()

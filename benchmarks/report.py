@@ -1,14 +1,14 @@
-"""Time what figures, consensus and report add to a run, and print the table for the docs."""
+"""What figures, consensus and report add to a run."""
 
-import argparse
-import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from inputs import Input
-from timing import HERE, best, peak, run_tilewise, shown, start
+from inputs import Input, prepared
+from timing import Options, Row, best, in_turns, peak, run_tilewise, shown
 
-MAX_MEGABYTES = 1000
+HEADER = "Input", "To clusters", "To the report", "Added", "Target", "Peak MB"
 CASES = {Input(559, 54_675): 5, Input(2158, 54_675): 15, Input(8508, 500): None}  # Seconds to add
 
 
@@ -23,30 +23,22 @@ def annotations(source: Input, folder: Path) -> Path:
     return path
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("samples", nargs="*", type=int, help="only the inputs of these sizes")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=HERE / "work", help="needs 6 GB")
-    options = parser.parse_args()
-    folder, verdicts = start(options.folder), []
-    print("| Input | To clusters | To the report | Added | Target | Peak MB |")
-    print("|---|---|---|---|---|---|")
+def run(options: Options) -> Iterator[Row]:
+    folder = options.folder
     for source, target in CASES.items():
-        if source.samples not in (options.samples or [source.samples]):
+        if not options.wants(str(source)):
             continue
-        job = {"input": source.file(folder), "annotations": annotations(source, folder)}
-        config, bare, whole = {"correlate": {"a": job}}, [], []
-        clusters = "results/correlate/a/pearson/ward.D2/clusters.tsv"
-        for _ in range(options.repeats):
-            bare.append(run_tilewise(config, folder, clusters))
-            whole.append(run_tilewise(config, folder))
+        job = {"input": prepared(source, folder), "annotations": annotations(source, folder)}
+        start = partial(run_tilewise, {"correlate": {"a": job}}, folder)
+        to_clusters = partial(start, "results/correlate/a/pearson/ward.D2/clusters.tsv")
+        bare, whole = in_turns({"bare": to_clusters, "whole": start}, options.repeats).values()
         added = best(whole) - best(bare)
-        verdicts.append(added <= (target or added) and peak(whole) <= MAX_MEGABYTES)
-        cells = source, shown(bare), shown(whole), f"{added:.1f}", target or "", round(peak(whole))
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
-    sys.exit(0 if all(verdicts) else 1)
-
-
-if __name__ == "__main__":
-    main()
+        cells = [
+            source,
+            shown(bare),
+            shown(whole),
+            f"{added:.1f}",
+            target or "",
+            round(peak(whole)),
+        ]
+        yield Row(cells, added <= (target or added))

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -17,6 +18,24 @@ def start(folder: Path) -> Path:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     folder.mkdir(parents=True, exist_ok=True)
     return folder.absolute()
+
+
+@dataclass(frozen=True)
+class Options:
+    folder: Path
+    repeats: int
+    only: list[str]
+
+    def wants(self, case: str) -> bool:
+        return any(words in case for words in self.only or [""])
+
+
+@dataclass(frozen=True)
+class Row:
+    """Of a table in the docs."""
+
+    cells: list[object]
+    met: bool = True
 
 
 @dataclass(frozen=True)
@@ -41,11 +60,19 @@ def clear(folder: Path) -> None:
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def run_tilewise(config: dict[str, object], folder: Path, *targets: str) -> Timing:
-    """From an empty results folder."""
-    clear(folder)
+def run_tilewise(
+    config: dict[str, object], folder: Path, *targets: str, afresh: bool = True
+) -> Timing:
+    if afresh:
+        clear(folder)
     (folder / "config.yaml").write_text(json.dumps(config, default=str))
     return measure([sys.executable, "-m", "tilewise", *targets, "--cores", str(CORES)], folder)
+
+
+def in_turns(contenders: dict[str, Callable[[], Timing]], repeats: int) -> dict[str, list[Timing]]:
+    """So that a noisy minute falls on all of them."""
+    turns = [{name: run() for name, run in contenders.items()} for _ in range(repeats)]
+    return {name: [turn[name] for turn in turns] for name in contenders}
 
 
 def best(timings: list[Timing]) -> float:
