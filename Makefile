@@ -8,6 +8,7 @@ demo: setup
 	$(BIN)/snakemake --cores all --configfile config/config.yaml --quiet rules host
 	@printf '\nThe example patients are clustered in:\nresults/correlate/leukaemia/report.html\n'
 	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
+	@printf '\nThe example gene panels are chosen in:\nresults/optimize/panel/report.html\n'
 
 test: setup
 	$(BIN)/pytest

@@ -24,6 +24,9 @@ include: "rules/correlate/network.smk"
 include: "rules/align/common.smk"
 include: "rules/align/resources.smk"
 include: "rules/align/pairs.smk"
+include: "rules/optimize/common.smk"
+include: "rules/optimize/resources.smk"
+include: "rules/optimize/search.smk"
 
 
 rule all:

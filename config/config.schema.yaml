@@ -235,3 +235,180 @@ properties:
           type: integer
           minimum: 0
           default: 2
+  optimize:
+    description: Jobs that search for a Pareto front, each under a name of your choice.
+    type: object
+    propertyNames: *job_name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [problem]
+      properties:
+        problem:
+          description: The name of one of pymoo's benchmarks, or a problem with one of `benchmark`, `function`, `command` and `panel`.
+          type: [object, string]
+          additionalProperties: false
+          properties:
+            benchmark:
+              description: The name of one of pymoo's benchmarks.
+              type: [string, "null"]
+              default: null
+            options:
+              description: The benchmark's arguments, such as n_var and n_obj.
+              type: object
+              additionalProperties: {type: [number, boolean, string]}
+              default: {}
+            function:
+              description: As file.py:name. It takes a dict of the variables, and gives a dict of the objectives and constraints.
+              type: [string, "null"]
+              default: null
+            setup:
+              description: As file.py:name. Each worker calls it once with the paths in `data`, and `function` gets its result as a second argument.
+              type: [string, "null"]
+              default: null
+            command:
+              description: A shell command, in which {x} stands for the variable x. It prints the objectives and constraints.
+              type: [string, "null"]
+              default: null
+            variables:
+              description: "By name: [low, high] for a real, {type: integer, bounds: [low, high]}, or binary."
+              type: object
+              maxProperties: 1000
+              default: {}
+              additionalProperties:
+                items: {type: [number, string]}
+                additionalProperties: false
+                properties:
+                  type: {enum: [real, integer, binary], default: real}
+                  bounds: {type: array, items: {type: [number, string]}}
+            objectives:
+              description: Their names. All are minimised.
+              type: array
+              items: {type: string}
+              maxItems: 20
+              default: []
+            constraints:
+              description: The names of further values, which a feasible point keeps at or below 0.
+              type: array
+              items: {type: string}
+              default: []
+            data:
+              description: The files that an evaluation reads. A change to one reruns the search.
+              type: array
+              items: {type: string, format: file}
+              default: []
+            panel:
+              description: The name of a correlate job, from whose features a gene panel is chosen.
+              type: [string, "null"]
+              default: null
+            max_features:
+              description: The size of the largest panel.
+              type: integer
+              minimum: 1
+              maximum: 1000
+              default: 30
+        algorithm:
+          description: By default nsga2, or ga for one objective.
+          type: [string, "null"]
+          if: {type: string}
+          then: {enum: [nsga2, spea2, pesa2, smpso, gde3, ga, de, pso]}
+          default: null
+        population:
+          description: The size of the population, swarm or archive.
+          type: integer
+          minimum: 4
+          maximum: 5000
+          default: 100
+        evaluations:
+          description: The number of evaluations for each seed.
+          type: integer
+          minimum: 4
+          maximum: 10000000
+          default: 25000
+        seeds:
+          description: Each gives an independent search, as one job.
+          type: array
+          items: {type: integer, minimum: 0, maximum: 4294967295}
+          minItems: 1
+          uniqueItems: true
+          default: [1]
+        in_flight:
+          description: Search asynchronously, with this many evaluations queued or running. By default the search goes by generations.
+          type: [integer, "null"]
+          minimum: 1
+          maximum: 100000
+          default: null
+        timeout:
+          description: The seconds after which an evaluation is ended and recorded as failed.
+          type: number
+          exclusiveMinimum: 0
+          default: 3600
+        warm_start:
+          description: Whether a changed problem starts from the last population of its previous version.
+          type: boolean
+          default: false
+        reference_point:
+          description: The point against which hypervolume is measured. By default a little beyond the worst values on the fronts.
+          type: array
+          items: {type: number}
+          default: []
+        evaluator:
+          description: Where the evaluations run, which changes no result.
+          type: object
+          additionalProperties: false
+          default: {}
+          properties:
+            engine:
+              description: Dask and Spark are extras.
+              enum: [processes, dask, spark]
+              default: processes
+            workers:
+              description: The evaluations that run at once, for each seed. By default the job's cores, or all that a cluster at `address` has.
+              type: [integer, "null"]
+              minimum: 1
+              maximum: 10000
+              default: null
+            address:
+              description: A running Dask scheduler, or Spark's master URL.
+              type: [string, "null"]
+              default: null
+            host:
+              description: The address at which SLURM's workers or Spark's executors reach the job. By default its machine's name.
+              type: [string, "null"]
+              default: null
+            slurm:
+              description: Submit Dask's workers to SLURM, one job each.
+              type: [object, "null"]
+              additionalProperties: false
+              default: null
+              properties:
+                partition:
+                  description: a partition's name, without spaces
+                  type: [string, "null"]
+                  pattern: '^\S+$'
+                  default: null
+                account:
+                  description: an account's name, without spaces
+                  type: [string, "null"]
+                  pattern: '^\S+$'
+                  default: null
+                minutes:
+                  description: The time limit of each worker, after which another is submitted.
+                  type: integer
+                  minimum: 1
+                  default: 240
+                options:
+                  description: Further options for sbatch.
+                  type: array
+                  items: {type: string, pattern: '^-.*$', description: "one option, such as --qos=long"}
+                  default: []
+            memory:
+              description: The megabytes to request for each worker.
+              type: integer
+              minimum: 1
+              default: 200
+            seconds:
+              description: What an evaluation usually takes, from which a cluster is asked for time.
+              type: number
+              exclusiveMinimum: 0
+              default: 1

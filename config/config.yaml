@@ -28,3 +28,16 @@ align:
     subsumptions: true # also say what is narrower or broader; off by default
     matcher: builtin # or logmap with jar; or a command with {source} {target} {output}
     parts: auto # or a number; 1 never partitions
+
+# Each entry under `optimize` searches for a Pareto front, into results/optimize/NAME.
+optimize:
+  # The example: the fewest genes that keep the distances between the leukaemia patients.
+  panel:
+    problem: # or a benchmark's name, such as zdt1; or your own function or command
+      panel: leukaemia # a job under `correlate`
+      max_features: 20
+    algorithm: nsga2 # also spea2, pesa2, smpso, gde3; for one objective ga, de, pso
+    population: 60
+    evaluations: 6000
+    seeds: [1, 2] # a search, and a job, for each
+    evaluator: {engine: processes} # or dask, spark; add `workers` to set their number

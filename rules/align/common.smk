@@ -2,7 +2,8 @@
 
 from dataclasses import asdict, fields
 
-from tilewise.align.batch import MatcherSettings, files_in_command, list_pairs, ontology_key
+from tilewise.align.batch import MatcherSettings, list_pairs, ontology_key
+from tilewise.commands import files_in_command
 
 ALIGN = JOBS.get("align", {})
 PAIRS = {

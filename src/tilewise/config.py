@@ -93,8 +93,8 @@ def _completed(value: Any, schema: Schema) -> Any:
         given = {
             str(key): item for key, item in value.items() if item is not None or key not in defaults
         }
-        return defaults | {
-            key: _completed(item, _child(schema, key)) for key, item in given.items()
+        return {
+            key: _completed(item, _child(schema, key)) for key, item in (defaults | given).items()
         }
     if schema.get("type") == "array":
         return [

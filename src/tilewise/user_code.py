@@ -14,7 +14,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tilewise.config import existing_file
 from tilewise.errors import InputError, nearest, quoted, some
 
 _SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda
@@ -22,6 +21,8 @@ _SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda
 
 def check(reference: str, place: str) -> None:
     """That the file exists and defines the function. `place` is where the config names it."""
+    from tilewise.config import existing_file  # Workers do without its libraries.
+
     file, _, name = reference.rpartition(":")
     if not (file.strip().endswith(".py") and name.strip().isidentifier()):
         raise InputError(f"{place}: {quoted(reference)} is no function; write it as file.py:name")

@@ -3,11 +3,10 @@
 import csv
 import hashlib
 import io
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -134,11 +133,3 @@ def _pair_of_row(cells: dict[str, str], place: str) -> Pair:
     return _named(
         source, target, None if reference == "NA" else existing_file(reference, place), name
     )
-
-
-def files_in_command(command: str) -> list[str]:
-    """The scripts and jars that a matcher's command names, whose change must rerun it."""
-    words = re.findall(r""""([^"]+)"|'([^']+)'|([^\s"']+)""", command)
-    paths = [os.path.expanduser(os.path.expandvars("".join(word))) for word in words]
-    modules = [word.replace(".", os.sep) + ".py" for flag, word in pairwise(paths) if flag == "-m"]
-    return list(filter(os.path.isfile, paths + modules))

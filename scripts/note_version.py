@@ -1,0 +1,4 @@
+from tilewise.job import run
+from tilewise.optimize.versions import note_version
+
+run(note_version)

@@ -1,0 +1,25 @@
+"""The seeds' fronts in one table, and their evaluations in another."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from tilewise.optimize.versions import replacing
+from tilewise.tsv import write_tsv
+
+
+def merge_seeds(runs: list[Path], parts: list[Path], front: Path, evaluations: Path) -> None:
+    seeds = [json.loads(path.read_text()) for path in runs]
+    rows = [(s["seed"], *row) for s in seeds for row in zip(*s["front"].values(), strict=True)]
+    write_tsv(front, ["seed", *seeds[0]["front"]], rows)
+    with pq.ParquetWriter(evaluations, pq.read_schema(parts[0]), use_dictionary=False) as writer:
+        for path in parts:
+            for batch in pq.ParquetFile(path).iter_batches(use_threads=False):
+                writer.write_batch(batch)
+    with replacing(front.with_name("versions") / str(seeds[0]["version"]) / "front.tsv") as draft:
+        shutil.copyfile(front, draft)
+    # Not sooner: until Snakemake has seen a seed's job end, it may delete that job's outputs.
+    for seed in seeds:
+        Path(seed["checkpoint"]).unlink(missing_ok=True)

@@ -1,0 +1,30 @@
+"""A user's Python function, and the set-up that loads its data."""
+
+import inspect
+from typing import Any
+
+from tilewise import user_code
+from tilewise.errors import InputError
+from tilewise.optimize.problems import Evaluate, EvaluationError, by_name
+from tilewise.optimize.settings import Problem
+
+
+def prepare(problem: Problem) -> Evaluate:
+    function = user_code.load(problem.source)
+    loaded = [_set_up(problem.setup, problem.data)] if problem.setup else []
+
+    def call(variables: dict[str, Any]) -> Any:
+        try:
+            return function(variables, *loaded)
+        except (Exception, SystemExit) as error:
+            raise EvaluationError(user_code.explain(error, problem.source)) from None
+
+    return by_name(problem, call)
+
+
+def _set_up(reference: str, files: list[str]) -> Any:
+    setup = user_code.load(reference)
+    try:
+        return setup(*files) if inspect.signature(setup).parameters else setup()
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{user_code.explain(error, reference)}; correct the set-up") from None

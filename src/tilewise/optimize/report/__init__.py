@@ -1,0 +1,1 @@
+"""The page of a search, and the measures and figures on it."""

@@ -1,0 +1,167 @@
+"""The job of one seed: set a search up, run or resume it, and write what it found."""
+
+import json
+import logging
+import os
+import time
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tilewise import fingerprint
+from tilewise.errors import counted
+from tilewise.optimize import engines, versions
+from tilewise.optimize.algorithms import Optimiser
+from tilewise.optimize.checks import check_algorithm
+from tilewise.optimize.dispatch import Dispatcher
+from tilewise.optimize.engines.tasks import Assignment
+from tilewise.optimize.journal import Journal
+from tilewise.optimize.problems import benchmark, panel
+from tilewise.optimize.search import History, Search
+from tilewise.optimize.settings import Engine, Plan, Problem
+from tilewise.optimize.spaces import Box, Columns, Space, Subsets
+
+log = logging.getLogger(__name__)
+
+
+def search_seed(
+    problem: str,
+    cohort: list[Path],
+    plan: Plan,
+    engine: Engine,
+    seed: int,
+    origin: str,
+    version: Path,
+    checkpoints: Path,
+    threads: int,
+    evaluations: Path,
+    run: Path,
+) -> None:
+    """`origin` stands for all that the search depends on, and so names its checkpoint."""
+    name, kept, number = (
+        version.parent.name,
+        version.with_name("versions"),
+        int(version.read_text()),
+    )
+    posed, space = _pose(Problem.of_config(json.loads(problem)), cohort)
+    check_algorithm(plan.algorithm, posed, f"optimize.{name}")
+    earlier, start = _start(space, kept, number if plan.warm_start else 0, seed)
+    algorithm = plan.algorithm_for(posed)
+    optimiser = Optimiser(algorithm, space, len(posed.objectives), plan.population, seed, start)
+
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    checkpoint = checkpoints / f"seed-{seed}-{fingerprint.of_text(f'{origin} {number}')}"
+    assignment = Assignment(posed, seed, plan.timeout, os.getcwd())
+    with checkpoint.open("a+b", buffering=0) as file:
+        journal, started = Journal(file), time.perf_counter()
+        if journal.known:
+            log.info(f"resuming, with {counted(len(journal.known), 'evaluation')} on record")
+        with engines.connect(assignment, engine, threads) as evaluator:
+            dispatcher = Dispatcher(
+                evaluator, journal, space, plan.evaluations, posed.is_vectorised
+            )
+            history = Search(optimiser, dispatcher, posed, plan).run()
+            timing = _timing(dispatcher, history, engine, time.perf_counter() - started)
+
+    points, scores = optimiser.front()
+    if not len(points):
+        log.warning("warning: no point met the constraints, so this seed's front is empty")
+    _write_evaluations(evaluations, seed, history, posed, space)
+    with versions.replacing(versions.population_file(kept, number, seed)) as draft:
+        draft.write_text(json.dumps(_plain(space.columns(optimiser.population()))))
+    account = {
+        "seed": seed,
+        "kind": posed.kind,
+        "plan": asdict(replace(plan, algorithm=algorithm)),
+        "objectives": posed.objectives,
+        "constraints": posed.constraints,
+        "version": number,
+        "started_from": earlier,
+        "checkpoint": str(checkpoint),
+        "front": _plain(space.columns(points) | dict(zip(posed.objectives, scores.T, strict=True))),
+        "fronts": history.fronts,
+        "failures": _commonest(history.failures),
+        "failed": sum(map(bool, history.failures)),
+        "evaluations": len(history.failures),
+        "timing": timing,
+    }
+    run.write_text(json.dumps(account))
+
+
+def _pose(problem: Problem, cohort: list[Path]) -> tuple[Problem, Space]:
+    if problem.kind == "panel":
+        problem = replace(problem, source=str(cohort[0]))
+        return problem, Subsets(panel.features_of(problem), problem.max_features)
+    if problem.kind == "benchmark":
+        problem = benchmark.describe(problem)
+    return problem, Box(problem.variables)
+
+
+def _start(space: Space, kept: Path, version: int, seed: int) -> tuple[int, np.ndarray]:
+    earlier, columns = versions.previous_population(kept, version, seed)
+    points = space.points(columns)
+    if earlier and len(points):
+        log.info(f"starting from the population of version {earlier}")
+    elif earlier:
+        log.info(f"starting afresh, since version {earlier} had other variables")
+    return earlier if len(points) else 0, points
+
+
+def _timing(
+    dispatcher: Dispatcher, history: History, engine: Engine, wall: float
+) -> dict[str, Any]:
+    """One worker would take as long as the evaluations and the algorithm together."""
+    seconds = dispatcher.seconds
+    speed_up = (sum(seconds) + history.own_seconds) / wall
+    return {
+        "engine": engine.engine,
+        "workers": dispatcher.most_workers,
+        "cores": len(os.sched_getaffinity(0)) if engine.is_local else None,
+        "recalled": len(history.failures) - len(seconds),
+        "seconds": wall,
+        "median_seconds": float(np.median(seconds or [np.nan])),
+        "longest_seconds": max(seconds, default=np.nan),
+        "speed_up": speed_up,
+        "efficiency": speed_up / max(dispatcher.most_workers, 1),
+    }
+
+
+def _commonest(failures: list[str]) -> list[tuple[str, int]]:
+    return Counter(filter(None, failures)).most_common(5)
+
+
+def _plain(columns: Columns) -> dict[str, list[Any]]:
+    return {name: v if isinstance(v, list) else v.tolist() for name, v in columns.items()}
+
+
+def _write_evaluations(
+    path: Path, seed: int, history: History, problem: Problem, space: Space
+) -> None:
+    # Imported only now, so that no worker is forked beside Arrow's threads.
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from tilewise import arrow
+
+    values, count = np.vstack(history.values), len(history.failures)
+    feasible = ~np.isnan(values[:, 0]) & (values[:, len(problem.objectives) :] <= 0).all(axis=1)
+    columns = {"seed": np.full(count, seed), "evaluation": np.arange(1, count + 1)}
+    columns |= space.columns(np.vstack(history.points))
+    columns |= dict(zip(problem.objectives + problem.constraints, values.T, strict=True))
+    arrays = {
+        name: arrow.from_texts(v)
+        if isinstance(v, list)
+        else arrow.from_numbers(v, nan_as_null=True)
+        for name, v in columns.items()
+    }
+    feasible_bits, failed_bits = (
+        pa.py_buffer(np.packbits(flags, bitorder="little"))
+        for flags in (feasible, np.isnan(values[:, 0]))
+    )
+    texts = arrow.from_texts(history.failures).buffers()[1:]
+    arrays["feasible"] = pa.Array.from_buffers(pa.bool_(), count, [None, feasible_bits])
+    arrays["failure"] = pa.Array.from_buffers(pa.string(), count, [failed_bits, *texts])
+    pq.write_table(pa.Table.from_arrays([*arrays.values()], [*arrays]), path, use_dictionary=False)

@@ -1,0 +1,54 @@
+"""The versions of a problem, each a numbered folder with its populations and its front.
+
+No rule has these folders as its output, so Snakemake never deletes them.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+def note_version(problem: str, files: list[Path], versions: Path, number: Path) -> None:
+    """A problem is a new version when its definition, or the content of a file, has changed."""
+    files = [f for path in files for f in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])]
+    content = {"problem": json.loads(problem), "sha256": {str(f): _checksum(f) for f in files}}
+    latest = max(numbers(versions), default=0)
+    if not latest or json.loads((versions / str(latest) / "problem.json").read_text()) != content:
+        latest += 1
+        with replacing(versions / str(latest) / "problem.json") as draft:
+            draft.write_text(json.dumps(content, indent=2) + "\n")
+    number.write_text(f"{latest}\n")
+
+
+def numbers(versions: Path) -> list[int]:
+    folders = [path.parent.name for path in versions.glob("*/problem.json")]
+    return sorted(int(name) for name in folders if name.isdecimal())
+
+
+def population_file(versions: Path, version: int, seed: int) -> Path:
+    return versions / str(version) / f"population-{seed}.json"
+
+
+def previous_population(versions: Path, version: int, seed: int) -> tuple[int, dict[str, Any]]:
+    """The latest earlier version that this seed finished, or 0, and the columns of its points."""
+    for earlier in reversed(range(1, version)):
+        if (path := population_file(versions, earlier, seed)).exists():
+            return earlier, json.loads(path.read_text())
+    return 0, {}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft, which takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    yield draft
+    draft.replace(path)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
