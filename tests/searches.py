@@ -64,7 +64,7 @@ class Searched:
         self.timing = json.loads(self.runs[0].read_text())["timing"]
         if merged:
             merge_seeds(self.runs, parts, folder / "front.tsv", folder / "evaluations.parquet")
-            self.front = pd.read_csv(folder / "front.tsv", sep="\t", float_precision="round_trip")
+            self.front = pd.read_csv(folder / "front.tsv", sep="\t")
             self.evaluations = pd.read_parquet(folder / "evaluations.parquet")
 
     def bytes(self):

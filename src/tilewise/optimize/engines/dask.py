@@ -41,14 +41,15 @@ _NO_PAGES = {
 
 @contextmanager
 def connect(assignment: Assignment, engine: Engine, cores: int) -> Iterator[Evaluator]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for library in "distributed", "tornado", "asyncio":
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_NO_PAGES))
         cluster, workers = None, engine.workers or (cores if engine.is_local else None)
         if not engine.address:
             security = stack.enter_context(_key())
             cluster = _local(workers, security) if engine.is_local else _slurm(engine, security)
-            stack.enter_context(cluster)
+            stack.callback(_close, cluster)
         try:
             client = stack.enter_context(Client(cluster or engine.address, set_as_default=False))
         except (OSError, ValueError) as error:
@@ -155,12 +156,16 @@ def _local(workers: int | None, security: Any) -> Any:
 
 
 def _slurm(engine: Engine, security: Any) -> Any:
-    """A job for each worker. Its nanny listens only on the interface that reaches the scheduler."""
+    """A job for each worker. It listens only on the interface that reaches the scheduler."""
     from dask_jobqueue import SLURMCluster
 
     slurm, pages = engine.slurm or {}, f"{LOOPBACK}:0"
     host = engine.host or socket.gethostname()
+    python = shlex.quote(sys.executable)
+    route = shlex.quote(f"from distributed.utils import get_ip; print(get_ip({host!r}))")
+    addresses = ["--host", f'"$({python} -c {route})"', "--dashboard-address", pages]
     return SLURMCluster(
+        nanny=False,
         cores=1,
         processes=1,
         memory=f"{engine.memory}MB",
@@ -171,15 +176,20 @@ def _slurm(engine: Engine, security: Any) -> Any:
         job_name="tilewise-worker",
         job_extra_directives=slurm["options"],
         job_script_prologue=[f"export PYTHONPATH={shlex.quote(os.pathsep.join(sys.path))}"],
-        python=shlex.quote(sys.executable),
+        python=python,
         log_directory=SLURM_LOGS,
         death_timeout=LEASE_SECONDS,
-        worker_extra_args=["--no-dashboard", "--dashboard-address", pages, "--memory-limit", "0"],
+        worker_extra_args=[*addresses, "--no-dashboard", "--memory-limit", "0"],
         protocol="tls://",
         security=security,
         scheduler_options={"host": host, "dashboard": False, "dashboard_address": pages},
         silence_logs=logging.CRITICAL,
     )
+
+
+def _close(cluster: Any) -> None:
+    with suppress(AssertionError):  # Dask's, about a job that sbatch refused
+        cluster.close()
 
 
 def _submit_jobs(cluster: Any, count: int) -> None:
@@ -190,6 +200,6 @@ def _submit_jobs(cluster: Any, count: int) -> None:
     try:
         cluster.sync(submit)
     except (RuntimeError, OSError) as error:
-        said = str(error).rpartition("stderr:")[2].strip()
+        said = " ".join(str(error).rpartition("stderr:")[2].split())
         raise InputError(f"sbatch refused the workers ({said}); check `evaluator.slurm`") from None
     log.info(f"submitted {counted(count, 'worker')} to SLURM; their logs are in {SLURM_LOGS}")

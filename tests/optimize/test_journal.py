@@ -1,0 +1,56 @@
+import errno
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from searches import XY, Searched
+from tilewise.optimize.engines.tasks import Outcome
+from tilewise.optimize.journal import Journal
+from tilewise.optimize.settings import METHODS
+
+SLOW = (
+    "import time\ndef f(v):\n    time.sleep(v['y'] / 1000)\n    return v['x'], 1 - v['x'] + v['y']"
+)
+
+
+@pytest.mark.parametrize("in_flight", [None, 35])
+@pytest.mark.parametrize("algorithm", METHODS)
+def test_a_torn_checkpoint_resumes_to_the_same_bytes(algorithm, in_flight, rng):
+    Path("slow.py").write_text(SLOW)
+    problem = {"function": "slow.py:f", **XY} if METHODS[algorithm].many_objectives else "ackley"
+    job = {"problem": problem, "algorithm": algorithm, "in_flight": in_flight}
+    job |= {"population": 10, "evaluations": 100}
+    Searched(**job, merged=False)
+    (checkpoint,) = Path("job/checkpoints").iterdir()
+    whole = checkpoint.read_bytes()
+    checkpoint.write_bytes(whole[: int(len(whole) * rng.uniform(0.3, 0.8))] + bytes(9))
+    resumed = Searched(**job)
+    assert 20 <= resumed.timing["recalled"] < 100 and not checkpoint.exists()
+    assert resumed.bytes() == Searched("whole", **job).bytes()
+
+
+def test_a_full_disk_keeps_what_is_done(monkeypatch):
+    job, record = {"problem": "zdt1", "population": 10, "evaluations": 100}, Journal.record
+
+    def until_full(self, points, outcomes):
+        if outcomes[0].number == 60:
+            self.file.write(b"\x10\x01")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        record(self, points, outcomes)
+
+    with monkeypatch.context() as patched, pytest.raises(OSError, match="No space"):
+        patched.setattr(Journal, "record", until_full)
+        Searched(**job)
+    resumed = Searched(**job)
+    assert resumed.timing["recalled"] == 60 and resumed.bytes() == Searched("whole", **job).bytes()
+
+
+def test_only_the_same_point_is_recalled_and_no_last_failure():
+    outcomes = [Outcome(0, [1.0], "", 1), Outcome(1, [2.0], "", 1), Outcome(2, [], "killed", 1)]
+    with open("journal", "a+b", buffering=0) as file:
+        Journal(file).record(np.ones((3, 2)), outcomes)
+        journal, rounded = Journal(file), np.array([1, 1 + 1e-15])
+        assert journal.recall(0, rounded) == outcomes[0] and rounded[1] == 1
+        assert journal.recall(1, np.array([1, 1.001])) is None
+        assert journal.recall(2, np.ones(2)) is None
