@@ -10,7 +10,7 @@ demo: setup
 	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check

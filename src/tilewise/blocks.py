@@ -20,7 +20,12 @@ from numpy.typing import DTypeLike
 from tilewise import arrow
 from tilewise.parallel import cut
 
-PLAIN = {"use_dictionary": False, "write_statistics": False, "compression": "none"}
+PLAIN = {
+    "use_dictionary": False,
+    "write_statistics": False,
+    "compression": "none",
+    "write_batch_size": 1 << 16,
+}
 
 _CACHED_VALUES = 1 << 18  # A piece this size is transposed within the processor's cache.
 
@@ -32,7 +37,7 @@ def block_writer(
     """Gives a function that appends rows to a new block."""
     field = pa.field("value", pa.from_numpy_dtype(dtype), nullable=False)
     schema = pa.schema([field], metadata={"width": str(width)})
-    with pq.ParquetWriter(path, schema, write_batch_size=1 << 16, **PLAIN) as writer:
+    with pq.ParquetWriter(path, schema, **PLAIN) as writer:
 
         def append(rows: np.ndarray) -> None:
             values = arrow.from_numbers(np.ascontiguousarray(rows, dtype))
@@ -82,6 +87,11 @@ class Block:
     def read(self) -> np.ndarray:
         (whole,) = self.slabs(self.length)
         return whole
+
+    def copy_to(self, target: np.ndarray) -> None:
+        step = max(_CACHED_VALUES // self.width, 1)
+        for rows, slab in zip(cut(self.length, step), self.slabs(step), strict=True):
+            target[rows] = slab
 
     def vectors(
         self,

@@ -25,13 +25,18 @@ def slurm(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
+def running_in(folder):
+    jobs = (line.split("|") for line in slurm("squeue", "-h", "-t", "RUNNING", "-o", "%i|%Z"))
+    return [job for job, place in jobs if place == str(folder)]
+
+
 def run_and_cancel_a_job(command, folder):
     """Gives the terminal, and the state, node and command of each submission."""
     with (folder / "terminal").open("w") as terminal:
         environment = os.environ | {"PYTHONPATH": str(ROOT / "src")}
         run = subprocess.Popen(command, cwd=folder, stderr=terminal, env=environment)
     try:
-        while not (running := slurm("squeue", "-h", "-t", "RUNNING", "-o", "%i")):
+        while not (running := running_in(folder)):
             assert run.poll() is None, (folder / "terminal").read_text()
             time.sleep(0.1)
         slurm("scancel", running[0])

@@ -22,7 +22,7 @@ def compute_tile(
     blocks = Block.open(*left), Block.open(*right)
     measure = import_module(f"tilewise.correlate.measures.{method}")
     values, overlaps = measure.compare(*blocks, threads, precision == "single")
-    values = np.where(overlaps < min(min_overlap, blocks[0].length), np.nan, values)
+    np.copyto(values, np.nan, where=overlaps < min(min_overlap, blocks[0].length))
     if not METHODS[method].is_distance:
         values.clip(-1, 1, out=values)
     if left == right:

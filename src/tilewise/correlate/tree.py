@@ -77,9 +77,9 @@ def _condensed(matrix: Matrix, kept: np.ndarray) -> np.ndarray | None:
     """The upper triangle of the kept vectors, row by row; None if any of it is NA."""
     count = int(kept.sum())
     values, filled, done = np.empty(count * (count - 1) // 2), 0, 0
-    for rows, band in matrix.bands():
+    for rows, band in matrix.bands(upper=True):
         part = band if kept.all() else band[np.ix_(kept[rows], kept)]
-        if np.isnan(part).any():
+        if np.isnan(part[:, done:].sum()):
             return None
         for row in part:
             done += 1

@@ -29,13 +29,16 @@ def centred_sums(left: Vectors, right: Vectors, single: bool) -> Sums:
 def from_sums(sums: Sums) -> tuple[np.ndarray, np.ndarray]:
     """The correlations, and those of them that cancellation may have spoiled."""
     x, y, count = sums.x, sums.y, np.maximum(sums.count, 1)
+    if not sums.has_gaps:  # Then all that follows is for each vector, but for the last steps.
+        count = count[:1]
     x_spread, y_spread = x.squares - x.total**2 / count, y.squares - y.total**2 / count
-    with np.errstate(divide="ignore", invalid="ignore"):
-        values = (sums.products - x.total * y.total / count) / (
-            np.sqrt(x_spread) * np.sqrt(y_spread)
-        )
     # A constant vector is exactly 0 once shifted, so only near-constant ones are in doubt.
-    defined = (sums.count > 1) & (x.own_squares > 0) & (y.own_squares > 0)
+    defined = ((count > 1) & (x.own_squares > 0)) & (y.own_squares > 0)
+    values = (x.total / count) * y.total
+    np.subtract(sums.products, values, out=values)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values /= np.sqrt(x_spread)
+        values /= np.sqrt(y_spread)
     values[~defined] = np.nan
     cancelled = (x_spread < CANCELLATION * x.own_squares) | (
         y_spread < CANCELLATION * y.own_squares

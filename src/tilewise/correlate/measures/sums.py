@@ -50,6 +50,7 @@ class Sums:
     products: np.ndarray
     x: Side
     y: Side
+    has_gaps: bool
 
 
 def middle_value(values: np.ndarray, axis: int) -> np.ndarray:
@@ -87,7 +88,7 @@ def _sums(left: Vectors, right: Vectors, shifts: Shifts, dtype: DTypeLike) -> Su
         products += np.matmul(x.slab.T, y.slab, out=partial)
         progress.advance(len(slab))
     count, x_side = x.finish()
-    return Sums(count, products, x_side, y.finish()[1].T)
+    return Sums(count, products, x_side, y.finish()[1].T, x.lost is not None or y.lost is not None)
 
 
 class _Accumulator:
