@@ -30,7 +30,7 @@ class Network:
         rows = self._rows()
         options = {**PLAIN, "use_dictionary": ["source", "target"], "store_schema": False}
         schema = rows(sources[:0], places[:0]).schema
-        with pq.ParquetWriter(path, schema, write_batch_size=1 << 16, **options) as writer:
+        with pq.ParquetWriter(path, schema, **options) as writer:
             for part in cut(len(places), _GROUP_ROWS):
                 writer.write_batch(rows(sources[part], places[part]))
 
