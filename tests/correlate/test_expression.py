@@ -15,8 +15,8 @@ from xopen import xopen
 
 from helpers import SCHEMA
 from tilewise.config import resolve
+from tilewise.correlate.account import describe
 from tilewise.correlate.expression import Expression
-from tilewise.correlate.reading import describe
 from tilewise.correlate.settings import SplitSettings
 from tilewise.errors import InputError
 

@@ -9,12 +9,11 @@ import numpy as np
 
 from tilewise import fingerprint
 from tilewise.correlate import ids
-from tilewise.correlate.annotations import (
+from tilewise.correlate.roles import (
     KNOWN,
     TEXT,
     assign_roles,
     check_ignored,
-    declared_rows,
     is_annotation_row,
 )
 from tilewise.correlate.settings import SplitSettings
@@ -151,7 +150,7 @@ class Expression:
         """GCT and GEO files say where they end. A compressed one that is cut fails earlier."""
         place = f"{self.path}, line {self.rows.lines[-1]}"
         rows = len(self.rows.lines) + len(self.rows.aside)
-        if (declared := declared_rows(self.table)) not in (None, rows):
+        if (declared := next(iter(self.table.gct_sizes), rows)) != rows:
             raise InputError(
                 f"{place}: the file has {rows:,} rows, but its second line says {declared:,}; "
                 "copy it again or, if you edited it, correct that line"

@@ -15,13 +15,13 @@ import numpy as np
 from tilewise import fingerprint
 from tilewise.blocks import write_block
 from tilewise.correlate import ids
-from tilewise.correlate.annotations import check_ignored
+from tilewise.correlate.account import describe, describe_join
 from tilewise.correlate.cohort import write_names
 from tilewise.correlate.join import Joined, study_names
 from tilewise.correlate.layout import BLOCK_NAME, Layout, count_blocks, equal_spans
 from tilewise.correlate.limits import check_run
 from tilewise.correlate.parse import Study
-from tilewise.correlate.reading import describe, describe_join
+from tilewise.correlate.roles import check_ignored
 from tilewise.correlate.settings import SplitSettings
 from tilewise.correlate.transforms import most_variable
 from tilewise.errors import counted

@@ -24,6 +24,7 @@ MISSING = (
     "null",
     "none",
 )  # In any letter case
+GCT_VERSIONS = "#1.2", "#1.3"
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 # What people call the column of ids. An id itself, such as "gene1", does not match.
@@ -75,7 +76,7 @@ def is_value(cell: str) -> bool:
 def find_header(path: Path, rows: list[Row]) -> tuple[int, list[str]]:
     """The header's index among `rows`, and a name for each field. Above it are titles."""
     wide = [row for row in rows if row.filled > 1 or (len(row.cells) > 1 and row is rows[-1])]
-    if len(wide) > 1 and rows[0].cells[0] in ("#1.2", "#1.3"):
+    if len(wide) > 1 and rows[0].cells[0] in GCT_VERSIONS:
         del wide[0]  # GCT's line of sizes
     if not wide:
         raise InputError(

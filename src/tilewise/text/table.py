@@ -11,7 +11,7 @@ from typing import Self
 from tilewise.errors import InputError, quoted
 from tilewise.text.chunks import rest_of_line
 from tilewise.text.files import decode, open_bytes
-from tilewise.text.header import NUMBER, Row, find_header, is_value
+from tilewise.text.header import GCT_VERSIONS, NUMBER, Row, find_header, is_value
 
 _SEPARATORS = "\t;, "  # In order of preference
 _HEAD_LINES, _HEAD_BYTES, _FEWEST_LINES, _MOST_LINES = 200, 1 << 18, 6, 20_000
@@ -31,6 +31,14 @@ class Table:
     titles: list[Row]  # The lines above the header
     head: list[Row]  # The first rows below it
     before_body: Row  # The header, or the last row that is skipped
+
+    @property
+    def gct_sizes(self) -> list[int]:
+        """What a GCT file states: its rows and columns of data, and in version 1.3 those of
+        annotation. Empty for other files."""
+        titles = [row.cells[: row.filled] for row in self.titles]
+        is_gct = len(titles) == 2 and titles[0][0] in GCT_VERSIONS
+        return list(map(int, titles[1])) if is_gct and all(map(str.isdecimal, titles[1])) else []
 
     def without_rows(self, count: int) -> Self:
         """The table less its first rows."""

@@ -53,7 +53,8 @@ def is_annotation_row(name: str) -> bool:
 
 def assign_roles(table: Table, settings: SplitSettings) -> Roles:
     """From the names and the first rows. The whole file must bear out what is taken as text."""
-    columns, rows = _declared(table)
+    columns, rows = table.gct_sizes[2:] if len(table.gct_sizes) == 4 else (0, 0)
+    columns = min(columns, len(table.names) - 1)
     aside = _known_columns(table.names) | dict.fromkeys(range(1, columns + 1), DECLARED)
     leading = [(row, DECLARED) for row in table.head[:rows]]
     leading += _leading_rows(table.head[rows:], aside, settings)
@@ -103,28 +104,8 @@ def _first_holds_values(table: Table, body: list[list[str]], named: list[int]) -
     return False
 
 
-def declared_rows(table: Table) -> int | None:
-    """GCT states how many rows of data it has."""
-    titles = [row.cells[0] for row in table.titles]
-    is_gct = len(titles) == 2 and titles[0] in ("#1.2", "#1.3") and titles[1].isdecimal()
-    return int(titles[1]) if is_gct else None
-
-
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
-
-
-def _declared(table: Table) -> tuple[int, int]:
-    """GCT 1.3 states how many columns and rows are annotations."""
-    titles = [row.cells[: row.filled] for row in table.titles]
-    if (
-        len(titles) == 2
-        and titles[0] == ["#1.3"]
-        and len(titles[1]) == 4
-        and all(map(str.isdecimal, titles[1]))
-    ):
-        return min(int(titles[1][2]), len(table.names) - 1), int(titles[1][3])
-    return 0, 0
 
 
 def _known_columns(names: list[str]) -> dict[int, str]:
