@@ -11,7 +11,7 @@ demo: setup
 	@printf '\nThe example gene panels are chosen in:\nresults/optimize/panel/report.html\n'
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check

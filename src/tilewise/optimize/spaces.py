@@ -32,8 +32,8 @@ class Box:
         return {"crossover": SBX(prob=0.9, eta=DISTRIBUTION_INDEX), "mutation": _Steps(self)}
 
     def decode(self, points: np.ndarray) -> np.ndarray:
-        """The values that are evaluated."""
-        return np.clip(np.where(self.whole, np.rint(points), points), self.least, self.most)
+        """The values that are evaluated. Adding 0 turns -0 into 0, whose bytes differ."""
+        return np.clip(np.where(self.whole, np.rint(points), points), self.least, self.most) + 0.0
 
     def columns(self, points: np.ndarray) -> Columns:
         pairs = zip(self.variables.items(), self.decode(points).T, strict=True)

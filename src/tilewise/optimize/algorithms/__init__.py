@@ -7,6 +7,7 @@ import numpy as np
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.moo.spea2 import SPEA2, SPEA2Survival
 from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.core.duplicate import DuplicateElimination
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.termination import NoTermination
@@ -41,12 +42,11 @@ class Optimiser:
         self.in_turns, self.asked = METHODS[name].by_differences, 0
         self.random = np.random.default_rng([seed, 1])
         first = np.vstack([start, space.sample(size, self.random)])[:size]
-        operators = {} if self.in_turns else space.operators()
+        operators = {} if self.in_turns else space.operators() | {"eliminate_duplicates": _Unseen()}
         self.algorithm = BUILDERS[name](pop_size=size, sampling=first, **operators)
         if name == "gde3" and len(start):  # Differences alone never leave where all points agree.
             self.algorithm.mating.mutation = PM(prob=0.2)
-        # One constraint stands for them all, and for a failed evaluation.
-        shape = Problem(len(space.low), objectives, n_ieq_constr=1, xl=space.low, xu=space.high)
+        shape = Problem(len(space.low), objectives, xl=space.low, xu=space.high)
         self.algorithm.setup(shape, seed=seed, termination=NoTermination())
 
     def ask_first(self) -> Population:
@@ -72,6 +72,9 @@ class Optimiser:
         excess = np.maximum(values[:, self.objectives :], 0).sum(axis=1, keepdims=True)
         for one, f, cv in zip(batch, scores, np.where(failed, np.inf, excess), strict=True):
             one.F, one.CV = f, cv
+        # One constraint stands for them all, and for failure. Before that it only costs time.
+        if failed.any() or excess.any():
+            self.algorithm.problem.n_ieq_constr = 1
         with np.errstate(divide="ignore", invalid="ignore"):  # SPEA2 scales by a range of 0.
             self.algorithm.tell(infills=batch)
 
@@ -85,3 +88,14 @@ class Optimiser:
         best = best_of(scores, excess[:, 0])
         best = best[excess[best, 0] == 0]
         return points[best], scores[best]
+
+
+class _Unseen(DuplicateElimination):
+    """By hashing, where pymoo measures the distance of every pair."""
+
+    def do(self, new: Population, *others: Population) -> Population:
+        seen = {one.X.tobytes() for other in others for one in other}
+        firsts: dict[bytes, int] = {}
+        for i, one in enumerate(new):
+            firsts.setdefault(one.X.tobytes(), i)
+        return new[[i for point, i in firsts.items() if point not in seen]]
