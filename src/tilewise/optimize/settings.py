@@ -42,9 +42,9 @@ class Problem:
         kind = next(kind for kind in KINDS if given[kind])
         rest = {key: value for key, value in given.items() if key not in KINDS}
         rest["variables"] = {name: Variable.of_config(v) for name, v in given["variables"].items()}
-        return cls(
-            kind, given[kind], **rest | ({"objectives": ["f1", "f2"]} if kind == "panel" else {})
-        )
+        if kind == "panel":
+            rest["objectives"] = ["f1", "f2"]
+        return cls(kind, given[kind], **rest)
 
     @property
     def is_vectorised(self) -> bool:
