@@ -7,11 +7,11 @@ dependencies:
   - jsonschema=4.26.0
   - matplotlib-base=3.11.2
   - numpy=2.5.4
-  - pandas=3.1
   - pyarrow=25.0.0
   - pyyaml=6.0.3
   - scipy=1.18.1
   - pip
   - pip:
       - moocore==0.3.2
+      - pandas==3.1.2
       - pymoo==0.6.2
