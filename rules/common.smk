@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import sys
 from collections import namedtuple
@@ -25,6 +26,22 @@ def or_exit(function, *arguments):
         sys.exit(f"{PREFIX}{error}")
 
 
+def frozen(name, compute):
+    """What the run found at its start. Each job on a cluster parses the workflow again, by which
+    time the config may have been edited, so it takes the value from a file of the run's."""
+    variable = f"TILEWISE_{name}_{workflow.modifier.namespace or ''}"
+    if not workflow.is_main_process and variable in os.environ:
+        return pickle.loads(Path(".snakemake/tilewise", os.environ[variable]).read_bytes())
+    value = compute()
+    content = pickle.dumps(value)
+    os.environ[variable] = fingerprint.of_text(content.hex())
+    path = Path(".snakemake/tilewise", os.environ[variable])
+    if not (path.exists() and path.read_bytes() == content):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return value
+
+
 # A default config is read only when none is given, so that its jobs never join a user's.
 if not config and not workflow.configfiles:
 
@@ -32,7 +49,7 @@ if not config and not workflow.configfiles:
 
 
 SOURCE = ", ".join(or_exit(check_yaml, str(path)) for path in workflow.configfiles) or "the config"
-JOBS = or_exit(resolve, config, ROOT / "config/config.schema.yaml", SOURCE)
+JOBS = frozen("JOBS", lambda: or_exit(resolve, config, ROOT / "config/config.schema.yaml", SOURCE))
 
 
 wildcard_constraints:
@@ -49,9 +66,9 @@ def named(choices, name, noun):
 
 # Snakemake notices a changed setting by its records in .snakemake, and trusts any result that it
 # has no record of. This file is as old as the records, so as an input it reruns such results.
-RECORDS = Path(".snakemake/tilewise-records")
+RECORDS = Path(".snakemake/metadata/tilewise")
 if not RECORDS.exists():
-    RECORDS.parent.mkdir(exist_ok=True)
+    RECORDS.parent.mkdir(parents=True, exist_ok=True)
     RECORDS.touch()
 
 

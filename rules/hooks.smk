@@ -26,12 +26,12 @@ onstart:
 
 
 onsuccess:
-    set_aside_outdated(STARTED)
+    set_aside_outdated()
     repeat_accounts(STARTED)
 
 
 onerror:
-    set_aside_outdated(STARTED)
+    set_aside_outdated()
     # In these cases the job's own line went to another machine, or has scrolled away.
     if not workflow.local_exec or workflow.execution_settings.keep_going:
         for line in explanations:

@@ -5,9 +5,12 @@ from dataclasses import asdict, fields
 from tilewise.align.batch import MatcherSettings, files_in_command, list_pairs, ontology_key
 
 ALIGN = JOBS.get("align", {})
-PAIRS = {
-    name: or_exit(list_pairs, job, f"{SOURCE}, at align.{name}") for name, job in ALIGN.items()
-}
+PAIRS = frozen(
+    "PAIRS",
+    lambda: {
+        name: or_exit(list_pairs, ALIGN[name], f"{SOURCE}, at align.{name}") for name in ALIGN
+    },
+)
 ALIGN_CACHE = Path("results/cache/align/{name}")
 ALIGN_LOGS = Path("logs/align/{name}")
 PAIR = Path("results/align/{name}/{pair}")

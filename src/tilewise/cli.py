@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from tilewise import __version__
@@ -15,6 +16,10 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package; in a clone it is at the top.
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
 
+_PLUGINS = {  # For each profile, the extra that brings its executor, and that module
+    "slurm": ("slurm", "snakemake_executor_plugin_slurm"),
+    "generic": ("cluster", "snakemake_executor_plugin_cluster_generic"),
+}
 _SETS_CORES = re.compile(r"-[a-z]*[cj]|--(cores|jobs|profile|executor)")
 
 USAGE = """\
@@ -24,6 +29,7 @@ usage: tilewise init                  write a starter config.yaml and its exampl
 Common arguments:
   --configfile FILE   use another config
   --cores N           use N cores
+  --profile slurm     submit the jobs to SLURM; or generic, for PBS, SGE and LSF
   --dry-run           show what would run
   --keep-going        finish the other jobs when one fails
   FILE                make only this result, such as results/correlate/NAME/pearson/matrix.parquet
@@ -64,6 +70,11 @@ def _check_config_files(arguments: list[str]) -> None:
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
+    arguments = [
+        word
+        for argument in arguments
+        for word in (argument.split("=", 1) if argument.startswith("--profile=") else [argument])
+    ]
     cores_are_set = "SNAKEMAKE_PROFILE" in os.environ or any(map(_SETS_CORES.match, arguments))
     return [
         *([] if cores_are_set else ["--cores", "all"]),
@@ -76,7 +87,12 @@ def _bundled_profile(previous: str, argument: str) -> str:
     """`--profile NAME` means a bundled profile, unless there is a folder of that name here."""
     bundled = WORKFLOW / "profiles" / argument
     is_bundled = previous == "--profile" and bundled.is_dir() and not Path(argument).exists()
-    return str(bundled) if is_bundled else argument
+    if not is_bundled:
+        return argument
+    extra, plugin = _PLUGINS.get(argument, ("", ""))
+    if plugin and not find_spec(plugin):
+        sys.exit(f"{PREFIX}--profile {argument} needs a plugin; install tilewise with [{extra}]")
+    return str(bundled)
 
 
 def init(folder: Path) -> None:

@@ -20,7 +20,12 @@ def of_source(section: str) -> str:
     """A hash of a section's code and of what the sections share, wherever they are installed."""
     package, digest = Path(__file__).parent, hashlib.sha256()
     folders = "text", "report", section
-    for pattern in "*.py", *(f"{f}/**/*.{kind}" for f in folders for kind in ("py", "html")):
+    scripts = "workflow/scripts/*.py" if (package / "workflow").is_dir() else "../../scripts/*.py"
+    for pattern in (
+        scripts,
+        "*.py",
+        *(f"{f}/**/*.{kind}" for f in folders for kind in ("py", "html")),
+    ):
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -40,6 +40,8 @@ def run_and_cancel_a_job(command, folder):
             assert run.poll() is None, (folder / "terminal").read_text()
             time.sleep(0.1)
         slurm("scancel", running[0])
+        config = folder / "my.yaml"  # An edit that the jobs must not see
+        config.write_text(config.read_text().replace("blocks: 6", "transform: log2"))
         assert run.wait(600) == 0, (folder / "terminal").read_text()
     finally:
         run.kill()

@@ -137,6 +137,21 @@ def test_results_of_an_earlier_input_are_set_aside(tmp_path, rng):
     assert [p for p in (tmp_path / "results/correlate").rglob("*") if p.is_file()] == [notes]
 
 
+def test_what_follows_a_new_cut_is_set_aside_and_lost_records_are_not_trusted(tmp_path, rng):
+    write_matrix(tmp_path / "in.csv", rng.normal(size=(30, 9)))
+    job = {"input": "in.csv", "clusters": [3]}
+    assert run_workflow(tmp_path, {"a": job}).rules
+    run = run_workflow(tmp_path, {"a": job | {"clusters": [2]}}, f"{TREE}/clusters.tsv")
+    assert run.rules == ["cut_tree"]
+    moved = {path.name for path in (tmp_path / "results/outdated").rglob("*.*")}
+    assert {"markers.tsv", "heatmap.png", "report.html", "provenance.json"} <= moved
+    assert not moved & {"matrix.parquet", "merges.tsv", "values.tsv", "clusters.tsv"}
+
+    shutil.rmtree(tmp_path / ".snakemake/metadata")
+    assert run_workflow(tmp_path, {"a": job | {"ignore_columns": "x"}}, f"{TREE}/merges.tsv").error
+    assert not (tmp_path / TREE / "merges.tsv").exists()
+
+
 def test_a_job_keeps_to_its_threads(tmp_path, rng):
     """Every job's Python loads this, and notes the pools of its libraries as it ends."""
     (tmp_path / "sitecustomize.py").write_text(

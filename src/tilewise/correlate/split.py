@@ -74,6 +74,7 @@ def split_matrix(
             yield from describe(source, limit)
         yield from describe_join(sources, shared, limit)
         used = "every feature" if top == available else f"the {top:,} most variable features"
+        used += "" if settings.transform == "none" else f" after {settings.transform}"
         yield f"using {used}, in {counted(layout.blocks, 'block')} of {settings.between}"
 
     log.info("\n  ".join(lines(limit=8)))
