@@ -6,9 +6,12 @@ from tilewise.align.batch import MatcherSettings, list_pairs, ontology_key
 from tilewise.commands import files_in_command
 
 ALIGN = JOBS.get("align", {})
-PAIRS = {
-    name: or_exit(list_pairs, job, f"{SOURCE}, at align.{name}") for name, job in ALIGN.items()
-}
+PAIRS = frozen(
+    "PAIRS",
+    lambda: {
+        name: or_exit(list_pairs, ALIGN[name], f"{SOURCE}, at align.{name}") for name in ALIGN
+    },
+)
 ALIGN_CACHE = Path("results/cache/align/{name}")
 ALIGN_LOGS = Path("logs/align/{name}")
 PAIR = Path("results/align/{name}/{pair}")
