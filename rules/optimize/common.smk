@@ -6,10 +6,14 @@ from tilewise.optimize.checks import check_job, files_of
 from tilewise.optimize.settings import Engine, Plan
 
 OPTIMIZE = JOBS.get("optimize", {})
-PROBLEMS = {
-    name: or_exit(check_job, job, CORRELATE, f"{SOURCE}, at optimize.{name}")
-    for name, job in OPTIMIZE.items()
-}
+PROBLEMS = frozen(
+    "PROBLEMS",
+    lambda: {
+        name: or_exit(check_job, job, CORRELATE, f"{SOURCE}, at optimize.{name}")
+        for name, job in OPTIMIZE.items()
+    },
+)
+PROBLEM_FILES = frozen("PROBLEM_FILES", lambda: {n: files_of(p) for n, p in PROBLEMS.items()})
 # Taken out of the jobs, so that no result and no record depends on them.
 ENGINES = {name: Engine(**job.pop("evaluator")) for name, job in OPTIMIZE.items()}
 SEARCH = Path("results/optimize/{name}")
@@ -25,10 +29,9 @@ def optimize_results(name):
     return expand([*rules.merge_seeds.output, *rules.report_search.output], name=name)
 
 
-@cache
 def optimize_files(name):
     problem = PROBLEMS[name]
-    return CORRELATE[problem.source]["input"] if problem.kind == "panel" else files_of(problem)
+    return CORRELATE[problem.source]["input"] if problem.kind == "panel" else PROBLEM_FILES[name]
 
 
 SECTIONS["optimize"] = Section(optimize_results, optimize_files)
