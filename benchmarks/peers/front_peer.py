@@ -31,6 +31,9 @@ def pesa2(name):
     import platypus
 
     problem = platypus.DTLZ2(3) if name == "dtlz2" else getattr(platypus, name.upper())()
+    if name == "zdt4":  # Platypus bounds every variable by 0 and 1, which is another problem.
+        for i in range(1, problem.nvars):
+            problem.types[i] = platypus.Real(-5, 5)
     variator = platypus.GAOperator(platypus.SBX(0.9, 20), platypus.PM(1, 20))
     search = platypus.PESA2(problem, 100, divisions=32, capacity=100, variator=variator)
     search.run(25_000)

@@ -53,14 +53,12 @@ class _ByRegion(Selection):
 
 
 class _Archive(Survival):
-    def _do(
-        self, problem: Any, pop: Population, n_survive: int, random_state: Any, **_: Any
-    ) -> Population:
+    def _do(self, problem: Any, pop: Population, n_survive: int, **_: Any) -> Population:
         scores, violations = pop.get("F", "CV")
-        # Shuffled, so that the first member of a fullest box is a random one.
-        kept = random_state.permutation(best_of(scores, violations[:, 0]))
+        # Of the points in the fullest boxes the newest goes, so that a mere tie displaces none.
+        kept = np.sort(best_of(scores, violations[:, 0]))[::-1]
         box = boxes(scores[kept])
         while len(kept) > n_survive:
             dropped = np.bincount(box)[box].argmax()
             kept, box = np.delete(kept, dropped), np.delete(box, dropped)
-        return pop[kept]
+        return pop[kept[::-1]]
