@@ -3,20 +3,22 @@
 import argparse
 import shutil
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from timing import HERE, Options, start
+from timing import HERE, TABLES, Options, start
 
-# Each is a module with a `HEADER`, and a function `run` that gives the rows.
-TABLES = "correlate", "largest", "report", "network", "start_up", "align", "tables", "optimize"
+MODULES = "correlate", "largest", "report", "network", "start_up", "align", "tables", "optimize"
 
 
-def line(cells: object) -> str:
+def line(cells: Iterable[object]) -> str:
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
 def main() -> None:
+    for module in MODULES:
+        import_module(module)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"only these of {', '.join(TABLES)}")
     parser.add_argument("--only", nargs="+", default=[], help="the rows that hold one of these")
@@ -27,9 +29,9 @@ def main() -> None:
         sys.exit("The benchmarks need R and GNU time; docs/benchmarks.md lists the packages.")
     options, all_met = Options(start(arguments.folder), arguments.repeats, arguments.only), True
     for name in arguments.tables or TABLES:
-        table = import_module(name)
-        print(f"\n## {name}\n", line(table.HEADER), "|---" * len(table.HEADER) + "|", sep="\n")
-        for row in table.run(options):
+        header, rows = TABLES[name]
+        print(f"\n## {name}\n", line(header), "|---" * len(header) + "|", sep="\n")
+        for row in rows(options):
             print(line(row.cells) + ("" if row.met else " MISSED"), flush=True)
             all_met &= row.met
     sys.exit(0 if all_met else 1)

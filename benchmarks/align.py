@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
-from timing import HERE, Options, Row, Timing, best, measure, peak, run_tilewise, shown
+from timing import HERE, Options, Row, Timing, best, measure, peak, run_tilewise, shown, table
 
 from tilewise.align.ontology import count_entities
 from tilewise.align.summary import compare, read_reference
@@ -176,6 +176,7 @@ def run_case(case: Case, folder: Path, repeats: int) -> Row:
     return Row([*cells, case.target])
 
 
+@table("align", *HEADER)
 def run(options: Options) -> Iterator[Row]:
     if not DATA.is_dir():
         print("Skipped: set TILEWISE_DATA to the folder that holds ontologies/.", file=sys.stderr)

@@ -20,6 +20,7 @@ from timing import (
     peak,
     run_tilewise,
     shown,
+    table,
 )
 
 KENDALL_PEER_SAMPLES = 100
@@ -96,6 +97,7 @@ def kendall_peer(source: Input, folder: Path) -> Timing:
     return replace(timing, seconds=(timing.seconds - start_up.seconds) * scale / CORES)
 
 
+@table("correlate", *HEADER)
 def run(options: Options) -> Iterator[Row]:
     folder, of_peers = options.folder, {}
     for case in CASES:

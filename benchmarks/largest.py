@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 from inputs import Input, prepared
-from timing import CORES, Options, Row, clear, measure
+from timing import CORES, Options, Row, clear, measure, table
 
 from tilewise.cli import WORKFLOW
 from tilewise.correlate.layout import Layout
@@ -73,6 +73,7 @@ def projected_seconds(jobs: dict[str, list[Job]], cores: int) -> float:
     )
 
 
+@table("largest", *HEADER)
 def run(options: Options) -> Iterator[Row]:
     """Below the table are the balance and the projection."""
     jobs = run_jobs("pearson", options.folder)

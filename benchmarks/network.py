@@ -8,7 +8,19 @@ from functools import partial
 from pathlib import Path
 
 from inputs import Input, prepared
-from timing import HERE, Options, Row, Timing, best, in_turns, measure, peak, run_tilewise, shown
+from timing import (
+    HERE,
+    Options,
+    Row,
+    Timing,
+    best,
+    in_turns,
+    measure,
+    peak,
+    run_tilewise,
+    shown,
+    table,
+)
 
 TOP_K = 50
 MAX_MEGABYTES = 1000
@@ -45,6 +57,7 @@ def peer(python: str, tool: str, case: Case, folder: Path) -> Timing:
     return measure([python, script, tool, str(TOP_K), path, "peer.parquet"], folder)
 
 
+@table("network", *HEADER)
 def run(options: Options) -> Iterator[Row]:
     """corALS pins numpy 1, so it runs only if $CORALS_PYTHON names an environment with it."""
     folder = options.folder

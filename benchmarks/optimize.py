@@ -1,26 +1,30 @@
 """The figures of `optimize`: fronts beside their targets and peers, efficiency, and overhead."""
 
-import argparse
 import json
 import os
 import shutil
 import subprocess
 import sys
-import time
-from pathlib import Path
+from functools import partial
 from statistics import median
 
 import moocore
 import numpy as np
 import pandas as pd
 from peers.evaluations import sleep_of
-from timing import HERE, measure, start
+from timing import HERE, Row, measure, table
 
 from tilewise.config import resolve
 
 SEEDS = range(1, 6)
 VARIABLES = {f"x{i}": [0, 1] for i in range(1, 31)}
 FRONT_TARGETS = {"nsga2": 0.658, "smpso": 0.658, "spea2": 0.65, "gde3": 0.65, "pesa2": 0.65}
+SLEEPS = [  # The engine, the function, the number in flight, the evaluations and the target
+    ("processes", "even", None, 5000, 0.9),
+    ("dask", "even", None, 5000, 0.85),
+    ("spark", "even", None, 1500, 0),
+    ("processes", "uneven", 200, 3000, 0.85),
+]
 
 
 def search(folder, seed=1, **job):
@@ -53,92 +57,62 @@ def median_volume(folder, **job):
     return median(volume(run["fronts"][str(run["evaluations"])]) for run in runs)
 
 
-def fronts(folder, arguments):
-    print("| Algorithm | By generations | Target | 200 in flight | Change |")
-    for algorithm in arguments.only or FRONT_TARGETS:
-        job = {"problem": "zdt1", "algorithm": algorithm}
-        plain, other = median_volume(folder, **job), median_volume(folder, **job, in_flight=200)
-        target = FRONT_TARGETS[algorithm]
-        print(f"| {algorithm} | {plain:.4f} | {target} | {other:.4f} | {other / plain - 1:+.2%} |")
+@table("fronts", "Algorithm", "By generations", "Target", "200 in flight", "Change")
+def fronts(options):
+    for algorithm in filter(options.wants, FRONT_TARGETS):
+        volume_of = partial(median_volume, options.folder, problem="zdt1", algorithm=algorithm)
+        plain, other, target = volume_of(), volume_of(in_flight=200), FRONT_TARGETS[algorithm]
+        cells = [algorithm, f"{plain:.4f}", target, f"{other:.4f}", f"{other / plain - 1:+.1%}"]
+        yield Row(cells, plain >= target and other >= 0.99 * plain)
 
 
-def peers(folder, arguments):
-    print("| Algorithm | Problem | tilewise | Peer | Seconds | Peer's |")
-    for algorithm in arguments.only or ["smpso", "pesa2"]:
+@table("front_peers", "Algorithm", "Problem", "tilewise", "jMetalPy or Platypus")
+def peers(options):
+    for algorithm in filter(options.wants, ["smpso", "pesa2"]):
         for name in "zdt1", "zdt4", "dtlz2":
             problem = {"benchmark": name, "options": {"n_var": 12} if name == "dtlz2" else {}}
-            started = time.monotonic()
-            ours = median_volume(folder, problem=problem, algorithm=algorithm)
-            between = time.monotonic()
-            peer = [arguments.peer_python, HERE / "peers/front_peer.py", algorithm, name]
+            ours = median_volume(options.folder, problem=problem, algorithm=algorithm)
+            peer = [sys.executable, HERE / "peers/front_peer.py", algorithm, name]
             theirs = median(
                 volume(json.loads(subprocess.check_output([*peer, str(seed)]))) for seed in SEEDS
             )
-            times = [
-                (b - a) / len(SEEDS) for a, b in [(started, between), (between, time.monotonic())]
-            ]
-            print(
-                f"| {algorithm} | {name} | {ours:.4f} | {theirs:.4f} |",
-                *(f"{seconds:.1f} |" for seconds in times),
-            )
+            yield Row([algorithm, name, f"{ours:.4f}", f"{theirs:.4f}"])
 
 
-def sleeps(folder, arguments):
+@table("sleeps", "Engine", "Sleeps", "In flight", "Evaluations", "Seconds", "Efficiency", "Target")
+def sleeps(options):
     """The efficiency is from the sleeps that were asked for, and the whole job's time."""
-    cases = {
-        "processes": ("processes", "even", None),
-        "dask": ("dask", "even", None),
-        "spark": ("spark", "even", None),
-        "generations": ("processes", "uneven", None),
-        "asynchronous": ("processes", "uneven", 200),
-        "dask-asynchronous": ("dask", "uneven", 200),
-    }
-    print("| Engine | Sleeps | In flight | Evaluations | Seconds | Efficiency |")
-    for engine, function, in_flight in map(cases.get, arguments.only or cases):
-        count = arguments.evaluations or (5000 if function == "even" else 3000)
-        seconds, _ = search(
-            folder,
-            problem=of_function(function),
-            evaluations=count,
-            in_flight=in_flight,
-            evaluator={"engine": engine, "workers": 100},
-        )
-        points = pd.read_parquet(folder / "evaluations.parquet")[[*VARIABLES]].to_numpy().tolist()
-        efficiency = sum(sleep_of(function, point) for point in points) / (100 * seconds)
-        print(
-            f"| {engine} | {function} | {in_flight} | {count} | {seconds:.1f} | {efficiency:.1%} |"
-        )
+    for engine, function, in_flight, count, target in SLEEPS:
+        if not options.wants(f"{engine} {function}"):
+            continue
+        job = {"problem": of_function(function), "evaluations": count, "in_flight": in_flight}
+        seconds, _ = search(options.folder, **job, evaluator={"engine": engine, "workers": 100})
+        points = pd.read_parquet(options.folder / "evaluations.parquet")[[*VARIABLES]].to_numpy()
+        efficiency = sum(sleep_of(function, point) for point in points.tolist()) / (100 * seconds)
+        cells = [engine, function, in_flight or "", count, f"{seconds:.1f}", f"{efficiency:.1%}"]
+        yield Row([*cells, f"{target:.0%}" if target else ""], efficiency >= target)
 
 
-def cores(folder, arguments):
+@table("two_workers", "300 evaluations", "One worker", "Two", "Speed-up", "Target")
+def cores(options):
+    folder = options.folder
     (folder / "data.bin").write_bytes(os.urandom(200_000_000))
-    print("| Evaluation | One worker | Two | Speed-up |")
-    for name in arguments.only or ["computing", "reading"]:
-        job = {"problem": of_function(name), "evaluations": arguments.evaluations or 300}
+    for name, target in ("computing", 1.8), ("reading", 0):
+        job = {"problem": of_function(name), "evaluations": 300}
         one, two = (search(folder, **job, evaluator={"workers": n})[0] for n in (1, 2))
-        print(f"| {name} | {one:.1f} | {two:.1f} | {one / two:.2f}x |")
+        cells = [name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}x", target or ""]
+        yield Row(cells, one / two >= target)
     (folder / "data.bin").unlink()
 
 
-def overhead(folder, arguments):
-    print("| Problem | tilewise | pymoo | Ratio |")
+@table("overhead", "ZDT1 as", "tilewise", "Bare pymoo", "Ratio", "At most")
+def overhead(options):
     for kind, problem in ("benchmark", "zdt1"), ("function", of_function("cheap")):
         peer = [sys.executable, HERE / "peers/pymoo_peer.py", kind]
         turns = [
-            (search(folder, problem=problem)[0], measure(peer, folder).seconds) for _ in range(3)
+            (search(options.folder, problem=problem)[0], measure(peer, options.folder).seconds)
+            for _ in range(options.repeats)
         ]
         ours, theirs = map(min, zip(*turns, strict=True))
-        print(f"| {kind} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f}x |")
-
-
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fronts, peers, sleeps, cores, overhead)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
-    parser.add_argument("--only", nargs="+", help="some of a part's rows")
-    parser.add_argument("--evaluations", type=int, help="for sleeps and cores")
-    parser.add_argument("--peer-python", default=sys.executable)
-    parser.add_argument("--folder", type=Path, default=HERE / "work/optimize")
-    options = parser.parse_args()
-    for part in options.parts or parts:
-        parts[part](start(options.folder), options)
+        cells = [kind, f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.2f}x", "1.3x"]
+        yield Row(cells, ours <= 1.3 * theirs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from inputs import Input, prepared
-from timing import Options, Row, best, in_turns, peak, run_tilewise, shown
+from timing import Options, Row, best, in_turns, peak, run_tilewise, shown, table
 
 HEADER = "Input", "To clusters", "To the report", "Added", "Target", "Peak MB"
 CASES = {Input(559, 54_675): 5, Input(2158, 54_675): 15, Input(8508, 500): None}  # Seconds to add
@@ -23,6 +23,7 @@ def annotations(source: Input, folder: Path) -> Path:
     return path
 
 
+@table("report", *HEADER)
 def run(options: Options) -> Iterator[Row]:
     folder = options.folder
     for source, target in CASES.items():

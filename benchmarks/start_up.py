@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from timing import CORES, Options, Row, best, in_turns, measure
+from timing import CORES, Options, Row, best, in_turns, measure, table
 
 from tilewise.cli import WORKFLOW, init
 
@@ -14,6 +14,7 @@ HEADER = "Command", "Run", "Seconds", "An empty Snakefile", "Difference", "Targe
 MAX_SECONDS = 0.5
 
 
+@table("start_up", *HEADER)
 def run(options: Options) -> Iterator[Row]:
     snakemake = [sys.executable, "-m", "snakemake", "--cores", str(CORES)]
     commands = {

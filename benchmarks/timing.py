@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -36,6 +36,15 @@ class Row:
 
     cells: list[object]
     met: bool = True
+
+
+Rows = Callable[[Options], Iterator[Row]]
+TABLES: dict[str, tuple[tuple[str, ...], Rows]] = {}
+
+
+def table(name: str, *header: str) -> Callable[[Rows], Rows]:
+    """Enter a function that gives the rows of a table."""
+    return lambda rows: TABLES.setdefault(name, (header, rows))[1]
 
 
 @dataclass(frozen=True)

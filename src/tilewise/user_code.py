@@ -7,6 +7,7 @@ know what a result depends on without the user's imports.
 import ast
 import importlib.util
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from typing import Any
 from tilewise.errors import InputError, nearest, quoted, some
 
 _SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda
+_READER = re.compile(r"(read|load|scan)\w*|genfromtxt|fromfile")
 
 
 def check(reference: str, place: str) -> None:
@@ -44,6 +46,12 @@ def files(reference: str) -> list[str]:
         for module in _imported(path, found[0].parent):
             found += [] if module in found else [module]
     return [*map(str, found)]
+
+
+def watched_files(reference: str) -> list[str]:
+    """Its code, and the files that the code plainly reads and does nothing else with."""
+    code = files(reference)
+    return [*code, *(path for file in code for path in _files_read(Path(file)))]
 
 
 def load(reference: str) -> Callable[..., Any]:
@@ -119,6 +127,39 @@ def _imported(path: Path, top: Path) -> Iterator[Path]:
                 candidates = folder / f"{part}.py", folder / part / "__init__.py"
                 yield from filter(Path.is_file, candidates)
                 folder /= part
+
+
+def _files_read(path: Path) -> list[str]:
+    """Paths written out in calls such as `open` and `read_csv`, or through a constant or `Path`.
+
+    A path with any other use is left out, since a file that a function writes, such as a log,
+    would make every run out of date.
+    """
+    try:
+        nodes = list(ast.walk(_syntax(path)))
+    except InputError:
+        return []
+    parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+
+    def is_only_read(node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
+        match parents[node]:
+            case ast.Assign(targets=[ast.Name(id=name)]) if name not in seen:
+                uses = [use for use in nodes if isinstance(use, ast.Name) and use.id == name]
+                loads = [use for use in uses if isinstance(use.ctx, ast.Load)]
+                return bool(loads) and all(is_only_read(use, seen | {name}) for use in loads)
+            case ast.Attribute(attr=method):
+                return method in ("read_text", "read_bytes")
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call:
+                if name == "Path":
+                    return len(call.args) == 1 and is_only_read(call, seen)
+                modes = [*call.args[1:2], *(k.value for k in call.keywords if k.arg == "mode")]
+                reads = all(getattr(mode, "value", "") in ("r", "rb", "rt") for mode in modes)
+                return reads if name == "open" else bool(_READER.fullmatch(name))
+        return False
+
+    texts = [n for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+    found = {str(n.value) for n in texts if os.path.isfile(str(n.value))}
+    return sorted(found - {n.value for n in texts if n.value in found and not is_only_read(n)})
 
 
 @cache

@@ -72,10 +72,12 @@ def files_of(problem: Problem) -> list[str]:
     found = [*problem.data]
     if problem.kind == "function":
         for reference in filter(None, [problem.source, problem.setup]):
-            found += user_code.files(reference)
+            found += user_code.watched_files(reference)
     if problem.kind == "command":
         named = files_in_command(re.sub(r">+\s*\S+", "", problem.source))  # Not what it writes
-        found += [f for n in named for f in (user_code.files(f"{n}:") if n[-3:] == ".py" else [n])]
+        found += [
+            f for n in named for f in (user_code.watched_files(f"{n}:") if n[-3:] == ".py" else [n])
+        ]
         programs = re.findall(r"(?:^|[|;&])\s*(?:\w+=\S*\s+)*([\w.+-]+)(?!\S)", problem.source)
         found += filter(None, map(shutil.which, programs))
     return [*dict.fromkeys(map(os.path.normpath, found))]
