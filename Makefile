@@ -8,6 +8,7 @@ demo: setup
 	$(BIN)/snakemake --cores all --configfile config/config.yaml --quiet rules host
 	@printf '\nThe example patients are clustered in:\nresults/correlate/leukaemia/report.html\n'
 	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
+	@printf '\nThe example tables are in:\n'; printf 'results/tables/%s/report.html\n' teeth delays models
 
 test: setup
 	$(BIN)/pytest

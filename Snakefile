@@ -24,6 +24,9 @@ include: "rules/correlate/network.smk"
 include: "rules/align/common.smk"
 include: "rules/align/resources.smk"
 include: "rules/align/pairs.smk"
+include: "rules/tables/common.smk"
+include: "rules/tables/read.smk"
+include: "rules/tables/steps.smk"
 
 
 rule all:

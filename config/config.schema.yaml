@@ -235,3 +235,211 @@ properties:
           type: integer
           minimum: 0
           default: 2
+  tables:
+    description: Jobs that run a list of steps on a table, each under a name of your choice.
+    type: object
+    propertyNames: *job_name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [input]
+      properties:
+        input:
+          description: The table, as delimited text (plain or compressed), a workbook or parquet.
+          type: string
+          format: file
+        steps:
+          description: Each takes a table and gives a table. Their settings are under `$defs`.
+          type: array
+          items: {type: [object, string]}
+          maxItems: 100
+          default: []
+        sheet: &table_sheet
+          description: The sheet of a workbook.
+          type: [string, "null"]
+          default: null
+        separator: &table_separator
+          description: The character between fields, where the first lines do not settle it.
+          enum: [",", ";", "\t", "|", " ", ":", null]
+          default: null
+        decimal: &table_decimal
+          description: The decimal mark.
+          enum: [auto, ".", ","]
+          default: auto
+        header: &table_header
+          description: Whether the first row holds names, where that is not plain.
+          type: [boolean, "null"]
+          default: null
+        text_columns: &table_text_columns
+          description: Columns of delimited text to keep as they are written, NA too.
+          type: array
+          items: {type: string}
+          default: []
+        blocks:
+          description: The least number of blocks.
+          type: [integer, string]
+          minimum: 1
+          maximum: 10000
+          if: {type: string}
+          then: {enum: [auto]}
+          default: auto
+        parts:
+          description: The number of jobs that read the input, and that compute the first statistic.
+          type: [integer, string]
+          minimum: 1
+          maximum: 1000
+          if: {type: string}
+          then: {enum: [auto]}
+          default: auto
+$defs:
+  # The settings of each step of `tables`. A step that is given no keys sets the one under `shortFor`.
+  # With `mappingFor`, its keys are the user's own.
+  steps:
+    filter:
+      <<: &step {type: object, additionalProperties: false}
+      shortFor: conditions
+      required: [conditions]
+      properties:
+        conditions: &some_texts {type: array, items: {type: string}, minItems: 1}
+    mutate: &expressions
+      <<: *step
+      mappingFor: columns
+      properties:
+        columns: {type: object, additionalProperties: {type: [string, number, boolean]}, minProperties: 1}
+    transmute: *expressions
+    summarise: *expressions
+    summarize: *expressions
+    arrange: {<<: *step, shortFor: by, required: [by], properties: {by: *some_texts}}
+    distinct:
+      <<: *step
+      shortFor: columns
+      properties:
+        columns: &any_columns {type: array, items: {type: string}, default: []}
+        keep_all: {type: boolean, default: false}
+    slice:
+      <<: *step
+      shortFor: rows
+      description: give one of rows, head and tail
+      not:
+        not:
+          oneOf:
+            - properties: {rows: {minItems: 1}}
+            - properties: {head: {type: integer}}
+            - properties: {tail: {type: integer}}
+      properties:
+        rows:
+          type: array
+          items:
+            description: a row from 1 on, or a range such as "1:10", "2:end" or "1:9:2"; with a minus to drop it
+            type: [integer, string]
+            not: {const: 0}
+            pattern: '^-?[1-9]\d{0,17}(:([1-9]\d{0,17}|end)(:[1-9]\d{0,17})?)?$'
+          maxItems: 200
+          default: []
+        head: &any_count {type: [integer, "null"], minimum: 0, default: null}
+        tail: *any_count
+    select:
+      <<: *step
+      shortFor: keep
+      description: no column is named; give a list, or keep or drop
+      not: {properties: {keep: {maxItems: 0}, drop: {maxItems: 0}}}
+      properties: {keep: *any_columns, drop: *any_columns}
+    rename:
+      <<: *step
+      mappingFor: columns
+      properties:
+        columns: {type: object, additionalProperties: {type: string}, minProperties: 1}
+    group_by: {<<: *step, shortFor: columns, required: [columns], properties: {columns: *some_texts}}
+    ungroup: {<<: *step, properties: {}}
+    regroup: {<<: *step, properties: {}}
+    inner_join: &join
+      <<: *step
+      shortFor: table
+      required: [table]
+      properties:
+        table: {type: string, format: file}
+        by:
+          type: [array, object, string, "null"]
+          items: {type: string}
+          additionalProperties: {type: string}
+          minItems: 1
+          minProperties: 1
+          default: null
+        suffix: {type: array, items: {type: string}, minItems: 2, maxItems: 2, uniqueItems: true, default: [.x, .y]}
+        sheet: *table_sheet
+        separator: *table_separator
+        decimal: *table_decimal
+        header: *table_header
+        text_columns: *table_text_columns
+    left_join: *join
+    right_join: *join
+    full_join: *join
+    semi_join: *join
+    anti_join: *join
+    covariance: &moments
+      <<: *step
+      shortFor: columns
+      properties:
+        columns: *any_columns
+        missing: {enum: [pairwise, complete], default: pairwise}
+    correlation: *moments
+    pca:
+      <<: *step
+      shortFor: columns
+      properties:
+        columns: *any_columns
+        scale: {type: boolean, default: false}
+        components: &any_size {type: [integer, "null"], minimum: 1, default: null}
+        scores: {type: boolean, default: false}
+    sample:
+      <<: *step
+      description: give either fraction or n
+      not:
+        not:
+          oneOf:
+            - properties: {fraction: {type: number}}
+            - properties: {n: {type: integer}}
+      properties:
+        fraction: {type: [number, "null"], exclusiveMinimum: 0, maximum: 1, default: null}
+        n: *any_size
+        seed: &table_seed {type: integer, minimum: 0, maximum: 4294967295, default: 1}
+    lm: {<<: *step, shortFor: formula, required: [formula], properties: {formula: {type: string}}}
+    within_group:
+      <<: *step
+      shortFor: function
+      required: [function]
+      properties: {function: {type: string}, columns: *any_columns}
+    map_reduce:
+      <<: *step
+      shortFor: map
+      required: [map]
+      properties:
+        map: {type: string}
+        reduce: {type: [string, "null"], default: null}
+        columns: *any_columns
+    learn:
+      <<: *step
+      required: [model]
+      description: kmeans and nmf take k, and neural takes a target
+      not:
+        required: [model]
+        not:
+          if: {properties: {model: {const: neural}}}
+          then: {properties: {target: {type: string}, k: {type: "null"}}}
+          else: {properties: {target: {type: "null"}, k: {type: integer}}}
+      properties:
+        model: {enum: [kmeans, nmf, neural]}
+        columns: *any_columns
+        k: {type: [integer, "null"], minimum: 1, maximum: 1000, default: null}
+        target: {type: [string, "null"], default: null}
+        hidden: {type: array, items: {type: integer, minimum: 1, maximum: 1000}, maxItems: 10, default: [100]}
+        passes: {type: integer, minimum: 1, default: 500}
+        seed: *table_seed
+    complete:
+      <<: *step
+      shortFor: rank
+      required: [rank]
+      properties:
+        rank: {type: integer, minimum: 1, maximum: 100}
+        columns: *any_columns
+        passes: {type: integer, minimum: 1, default: 100}

@@ -11,6 +11,8 @@ OUTDATED = Path("results/outdated")
 
 
 def is_outdated(path):
+    if path.match("tables/*/result.tsv"):  # Written only when small, and so no job's output
+        return not path.with_suffix(".parquet").exists()
     record = workflow.persistence.metadata(IOFile(str(path)))
     if not (record and record.params and workflow.is_rule(record.rule)):
         return False  # Not a job's output

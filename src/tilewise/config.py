@@ -49,17 +49,24 @@ def check_yaml(path: str) -> str:
         ) from None
     if not isinstance(top, yaml.MappingNode):
         raise InputError(f"{path}: there are no jobs in it; `tilewise init` writes an example")
-    nodes = [top]
+    nodes: list[yaml.Node] = [top]
     for node in nodes:
+        if isinstance(node, yaml.SequenceNode):
+            nodes += [item for item in node.value if item not in nodes]
+        elif node.tag.endswith(":int") and ":" in node.value:
+            raise InputError(
+                f"{path}, line {node.start_mark.line + 1}: YAML takes {node.value} for a number "
+                "in base 60; put quotes around it"
+            )
         seen = set()
-        for key, value in node.value:
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else []:
             if (name := str(key.value)) in seen:
                 line = key.start_mark.line + 1
                 raise InputError(
                     f"{path}, line {line}: {name!r} is given twice; remove or rename one"
                 )
             seen.add(name)
-            nodes += [value] if isinstance(value, yaml.MappingNode) and value not in nodes else []
+            nodes += [value] if value not in nodes else []
     return path
 
 
@@ -75,6 +82,16 @@ def resolve(config: Mapping[str, Any], schema_file: Path, source: str) -> dict[s
     if not any(resolved.values()):
         raise InputError(f"{source}: there are no jobs in it; `tilewise init` writes an example")
     return _with_files(resolved, schema, source, [])
+
+
+def resolve_part(value: Any, schema: Schema, place: str) -> Any:
+    """Like `resolve`, for a part of a config that has a schema of its own."""
+    resolved = _completed(value, schema)
+    errors = Draft202012Validator(schema).iter_errors(resolved)
+    if error := min(errors, key=lambda e: e.validator != "additionalProperties", default=None):
+        keys = "".join(f", {key}" for key in error.absolute_path if isinstance(key, str))
+        raise InputError(f"{place}{keys}: {_explain(error)}")
+    return _with_files(resolved, schema, place, [])
 
 
 def _child(schema: Schema, key: str) -> Schema:
@@ -142,7 +159,7 @@ def _with_files(value: Any, schema: Schema, source: str, keys: list[str]) -> Any
     if isinstance(value, dict):
         return {k: _with_files(v, _child(schema, k), source, [*keys, k]) for k, v in value.items()}
     if isinstance(value, list):
-        return [_with_files(item, schema["items"], source, keys) for item in value]
+        return [_with_files(item, schema.get("items", {}), source, keys) for item in value]
     if value is not None and schema.get("format") == "file":
         return existing_file(value, f"{source}, at {'.'.join(keys)}")
     return value

@@ -52,7 +52,7 @@ def find_table(path: Path, decimal: str = "auto", text: Path | None = None) -> T
     at, names = find_header(path, rows)
     titles, header, head = rows[:at], rows[at], rows[at + 1 :]
     if decimal == "auto":
-        decimal = _decimal_mark(path, separator, head)
+        decimal = decimal_mark(path, separator, head)
     return Table(
         path, text or path, separator, decimal, newline, names, header.line, titles, head, header
     )
@@ -115,7 +115,7 @@ def _fit(lines: list[str], separator: str) -> tuple[bool, int, int, int]:
     return values > 0, regular, values, len(sampled)
 
 
-def _decimal_mark(path: Path, separator: str, body: list[Row]) -> str:
+def decimal_mark(path: Path, separator: str, body: list[Row]) -> str:
     numbers = [
         (row.line, cell) for row in body for cell in row.cells[1:200] if NUMBER.fullmatch(cell)
     ]

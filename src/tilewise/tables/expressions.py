@@ -1,0 +1,190 @@
+"""A user's SQL expression, made to mean what it would in dplyr.
+
+Outside `summarise`, an aggregate such as `avg(x)` is its value in the row's group, and `lag(x)`
+follows the order of the rows. Each such call becomes a window, in a helper column of its own so
+that they can nest. All else is left for DuckDB to parse.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tilewise.errors import InputError, quoted
+from tilewise.tables.sql import ROW, identifier, identifiers, numbered
+from tilewise.tables.table import Table
+
+Tree = list["str | Tree"]  # Tokens; a list for each pair of brackets
+
+MAX_DEPTH = 50
+
+_TOKEN = re.compile(
+    r"""\s+|--[^\n]*|/\*.*?\*/|([eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`"""
+    r"|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\w+|[-+*/<>=~!@%^&|:]+?(?=--|/\*|[^-+*/<>=~!@%^&|:]|$)|.)",
+    re.DOTALL,
+)
+_FROM_R = {"sd": "stddev_samp", "var": "var_samp", "cor": "corr", "cov": "covar_samp", "n": "count"}
+_RUNNING = {"cumsum": "sum", "cummin": "min", "cummax": "max", "cummean": "avg"}
+_WINDOWS = {"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead"}
+_FRAMED = {"first_value", "last_value", "nth_value"}
+_ORDERED = {"first", "last", "any_value", "arbitrary", "list", "array_agg", "string_agg", "listagg"}
+_WHOLE_GROUP = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+
+
+def parse(text: str) -> Tree:
+    stack: list[Tree] = [[]]
+    for token in filter(None, _TOKEN.findall(text)):
+        if token in (";", "$") or token.lower() == "select":
+            raise InputError(f"{quoted(text)} holds {token!r}; give one expression, not a query")
+        if token in ("'", '"'):
+            raise InputError(f"{quoted(text)} has a quote that is not closed; close it")
+        if token == "(":
+            stack.append([])
+        elif token == ")" and len(stack) > 1:
+            inner = stack.pop()
+            stack[-1].append(inner)
+        elif token == ")":
+            raise InputError(f"{quoted(text)} has a ) too many; remove it")
+        else:
+            stack[-1].append(token)
+        if len(stack) > MAX_DEPTH:
+            raise InputError(f"{quoted(text)} nests over {MAX_DEPTH} brackets; split it up")
+    if len(stack) > 1:
+        raise InputError(
+            f"{quoted(text)} has a ( that is not closed; if YAML split it at a comma, "
+            "put quotes around it"
+        )
+    return stack[0]
+
+
+@dataclass
+class Translator:
+    """Of one step's expressions over one table."""
+
+    table: Table
+    aggregates: set[str]
+    summaries: dict[str, Tree] = field(default_factory=dict)  # The earlier ones, in `summarise`
+    windows: list[str] = field(default_factory=list)
+    needs_order: bool = False
+
+    def translate(self, text: str, *, summing: bool = False) -> str:
+        if text in self.table.names and text not in self.summaries:
+            return identifier(text)
+        return f"({self._sql(self.expanded(parse(text)), summing)})"
+
+    def over(self, query: str, *, is_numbered: bool = False) -> str:
+        """The query with the helper columns. If there are any, its rows have lost their order."""
+        if not is_numbered and (self.windows or self.needs_order):
+            query = numbered(query)
+        for i, window in enumerate(self.windows):
+            query = f'SELECT *, {window} AS "#{i}" FROM ({query})'
+        return query
+
+    @property
+    def order(self) -> str:
+        return f"ORDER BY {ROW}" if self.windows else ""
+
+    def expanded(self, tree: Tree, in_aggregate: bool = False) -> Tree:
+        """With earlier summaries written out. Inside an aggregate, a column of that name wins."""
+        result: Tree = []
+        for before, item, after in _with_neighbours(tree):
+            if isinstance(item, list):
+                is_call = isinstance(before, str) and self._is_aggregate(before.lower())
+                result.append(self.expanded(item, in_aggregate or is_call or _is(before, "filter")))
+            elif (name := _name(item)) in self.summaries and not isinstance(after, list):
+                is_column = in_aggregate and name in self.table.names
+                result.append(item if is_column else self.summaries[name])
+            else:
+                result.append(item)
+        return result
+
+    def _is_aggregate(self, word: str) -> bool:
+        return word in self.aggregates or word in _FROM_R
+
+    def _sql(self, tree: Tree, summing: bool) -> str:
+        rest, out = [*tree], [""]
+        while rest:
+            item = rest.pop(0)
+            if isinstance(item, list):
+                out.append(f"({self._sql(item, summing)})")
+            elif rest and isinstance(rest[0], list):
+                word = item.lower()
+                is_special = self._is_aggregate(word) or word in (*_RUNNING, *_WINDOWS, *_FRAMED)
+                out.append(self._call(word, rest, summing) if is_special else item)
+            elif out[-1] == "::" or out[-1].lower() == "as":  # A type
+                out.append(item)
+            else:
+                out.append(self._column(item, rest))
+        return " ".join(out)
+
+    def _column(self, token: str, rest: Tree) -> str:
+        if len(rest) > 1 and rest[0] == "." and f"{token}.{rest[1]}" in self.table.names:
+            token, rest[:2] = f'"{token}.{rest[1]}"', []  # Such as Sepal.Length
+        name, names = _name(token), self.table.names
+        if name is None:
+            return token
+        alike = [name] if name in names else [n for n in names if n.lower() == name.lower()]
+        if len(alike) != 1:
+            return token if token == name else identifier(name)
+        is_plain = token == name and identifier(alike[0]) == f'"{name.lower()}"'
+        is_keyword = rest[:1] and (_is(rest[0], "from") or str(rest[0]).startswith("'"))
+        return token if is_plain or (is_keyword and token == name) else identifier(alike[0])
+
+    def _call(self, word: str, rest: Tree, summing: bool) -> str:
+        """Takes the arguments and the clauses that follow them from `rest`."""
+        arguments = self._sql([*rest.pop(0)], False) or ("*" if word == "n" else "")
+        clauses = ""
+        while clause := _take_clause(rest, "filter") or _take_clause(rest, "within", "group"):
+            clauses += f" {clause[0]} ({self._sql(clause[1], False)})"
+        given = _take_clause(rest, "over")
+        name = _FROM_R.get(word) or _RUNNING.get(word, word)
+        if summing and not given and self._is_aggregate(word):
+            if word in _ORDERED and "order by" not in arguments.lower():
+                arguments, self.needs_order = f"{arguments} ORDER BY {ROW}", True
+            return f"{name}({arguments}){clauses}"
+        if word.endswith("rank") and arguments and not given:  # As dplyr's rank(x)
+            window, arguments = self._window(word, []).replace(ROW, arguments), ""
+        else:
+            window = self._window(word, given[1] if given else [])
+        self.windows.append(f"{name}({arguments}){clauses} OVER ({window})")
+        return f'"#{len(self.windows) - 1}"'
+
+    def _window(self, word: str, given: Tree) -> str:
+        """The user's window, within the group, and in the order of the rows where that matters."""
+        starts = (i for i, t in enumerate(given) if _is(t, "rows", "range", "groups"))
+        frame_at = next(starts, len(given))
+        order_at = next((i for i, t in enumerate(given) if _is(t, "order")), frame_at)
+        keys = [identifiers(self.table.groups), self._sql(given[2:order_at], False)]
+        order = self._sql(given[order_at + 2 : frame_at], False)
+        frame = " ".join(map(str, given[frame_at:]))
+        if word in _RUNNING:
+            frame = frame or "ROWS UNBOUNDED PRECEDING"
+        elif word in _ORDERED | _FRAMED and not order:
+            frame = frame or _WHOLE_GROUP
+        breaks_ties = word in ("row_number", "ntile", "lag", "lead") or frame[:4].lower() == "rows"
+        if breaks_ties or (not order and word in _WINDOWS):
+            order = f"{order}, {ROW}" if order else ROW
+        partition = ", ".join(filter(None, keys))
+        return f"{partition and 'PARTITION BY'} {partition} {order and 'ORDER BY'} {order} {frame}"
+
+
+def _name(token: str) -> str | None:
+    if token[0] in '"`' and len(token) > 1:
+        return token[1:-1].replace('""', '"')
+    return token if token.isidentifier() else None
+
+
+def _is(item: object, *words: str) -> bool:
+    return isinstance(item, str) and item.lower() in words
+
+
+def _with_neighbours(tree: Tree) -> Iterator[tuple[object, "str | Tree", object]]:
+    return zip([None, *tree], tree, [*tree[1:], None], strict=False)
+
+
+def _take_clause(rest: Tree, *words: str) -> tuple[str, Tree] | None:
+    if len(rest) <= len(words) or not all(map(_is, rest, words)):
+        return None
+    if not isinstance(inner := rest[len(words)], list):
+        return None
+    del rest[: len(words) + 1]
+    return " ".join(words), inner

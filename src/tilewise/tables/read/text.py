@@ -1,0 +1,187 @@
+"""Delimited text to blocks, each read apart from the others, and then settled in order.
+
+A block is first read on two assumptions: that it starts outside any quote, and that its own values
+decide its types. Settling checks both against the other blocks, and reads again the few that were
+wrong. So a fault is reported only once its block is known to start where a row does.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import ceil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from tilewise.errors import InputError, counted, quoted
+from tilewise.parallel import ordered_map
+from tilewise.progress import Progress
+from tilewise.tables.plan import Source
+from tilewise.tables.read import cells
+from tilewise.tables.read.dialect import Dialect
+from tilewise.tables.read.kinds import TEXT, Kinds, type_of, typed
+from tilewise.tables.table import BLOCK_CELLS, Block, Table, unknown_column, write_block
+from tilewise.text.chunks import next_line
+from tilewise.text.decimals import PADDING
+
+MAX_ROW_BYTES = 1 << 26
+
+_MOST_BYTES = 1 << 26
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A block, and what was found in reading it."""
+
+    block: Block
+    start: int
+    stop: int
+    scan: cells.Scan
+    kinds: list[Kinds]
+    examples: list[str]
+
+
+@dataclass(frozen=True)
+class Reader:
+    source: Source
+    text: Path
+    dialect: Dialect
+    folder: Path
+    _buffers: threading.local = field(default_factory=threading.local)
+
+    def borders(self) -> list[int]:
+        """Near where blocks start. They depend on neither the parts nor the threads."""
+        start, size = self.dialect.start, self.text.stat().st_size - self.dialect.start
+        most = min(max(self.dialect.bytes_per_cell, 2) * BLOCK_CELLS, _MOST_BYTES)
+        count = max(
+            ceil(size / most), 1 if self.source.blocks == "auto" else int(self.source.blocks)
+        )
+        return [start + size * i // count for i in range(count + 1)]
+
+    def pieces(self, threads: int, part: int = 0, parts: int = 1) -> Iterator[Piece]:
+        borders = self.borders()
+        count = len(borders) - 1
+        chosen = borders[count * part // parts : count * (part + 1) // parts + 1]
+        lines = [self.line_from(at) for at in chosen]
+        ranges = [(a, b) for a, b in pairwise(lines) if a < b]
+        progress = Progress(f"reading {self.source.path}", lines[-1] - lines[0], "bytes")
+        for piece in ordered_map(lambda span: self.read(*span), ranges, threads):
+            progress.advance(piece.stop - piece.start)
+            yield piece
+
+    def line_from(self, at: int) -> int:
+        return at if at == self.dialect.start else next_line(self.text, at, self.dialect.newline)
+
+    def read(self, start: int, stop: int, text_columns: Iterable[int] = ()) -> Piece:
+        dialect, width = self.dialect, len(self.dialect.names)
+        text, size = self._load(start, stop)
+        as_text = np.zeros(width, np.uint8)
+        as_text[[*text_columns]] = 1
+        as_text[[self._index(name) for name in self.source.text_columns]] = 2
+        marks = ord(dialect.separator), ord(dialect.decimal), ord(dialect.newline)
+        capacity = min(cells.count_bytes(text[:size], marks[2]), size // width) + 1
+        values = self._buffer("values", 8 * width * capacity).view(float).reshape(width, capacity)
+        kinds: list[Kinds] = [frozenset()] * width
+        examples = [""] * width
+        while True:
+            states, seen = np.zeros((width, capacity), np.uint8), np.zeros(width, np.uint8)
+            scan = cells.scan(text, size, *marks, as_text, values, states, seen)
+            if scan.consumed < size and not scan.fault:  # Its last row has left its marks.
+                size = scan.consumed
+                continue
+            columns, rows = [], slice(0 if scan.fault else scan.rows)
+            for i, flags in enumerate(seen.tolist()):
+                arrays = values[i, rows], states[i, rows]
+                flags = 0 if scan.fault else flags
+                column, found, example = typed(text, *arrays, flags, dialect.decimal, as_text[i])
+                columns.append(column)
+                kinds[i], examples[i] = kinds[i] | found, examples[i] or example
+            if not (again := [i for i, column in enumerate(columns) if column is None]):
+                block = write_block(self.folder / f"{start}-{stop}.parquet", columns)
+                return Piece(block, start, stop, scan, kinds, examples)
+            as_text[again] = 1
+
+    def _index(self, name: str) -> int:
+        if name not in (names := self.names()):
+            raise InputError(f"{self.source.path}, text_columns: {unknown_column(name, names)}")
+        return names.index(name)
+
+    def names(self) -> list[str]:
+        given = self.dialect.names
+        spare = (f"V{i + 1}" for i in range(len(given)))
+        return [a or b + "_" * (b in given) for a, b in zip(given, spare, strict=True)]
+
+    def _buffer(self, name: str, size: int) -> np.ndarray:
+        """Each thread keeps its own, since fresh pages cost more than parsing into them."""
+        if len(getattr(self._buffers, name, ())) < size:
+            setattr(self._buffers, name, np.empty(size + size // 8, np.uint8))
+        return getattr(self._buffers, name)[:size]
+
+    def _load(self, start: int, stop: int) -> tuple[np.ndarray, int]:
+        size = stop - start
+        text = self._buffer("text", size + 1 + PADDING)
+        with self.text.open("rb") as file:
+            file.seek(start)
+            if file.readinto(text[:size].data) < size:
+                raise InputError(f"{self.source.path}: changed while it was being read; run again")
+        text[size:] = 0
+        text[size] = ord(self.dialect.newline)
+        return text, size + int(text[size - 1] != text[size])
+
+
+def settle(reader: Reader, guessed: Iterable[Piece], threads: int) -> tuple[Table, list[str]]:
+    """The table, and notes on how it was read."""
+    pieces, names = [*_in_step(reader, guessed)], reader.names()
+    kinds = [frozenset().union(*(piece.kinds[i] for piece in pieces)) for i in range(len(names))]
+    kinds = [TEXT if found == {"word"} else found for found in kinds]
+    types = [type_of(found) for found in kinds]
+    texts = [i for i, kind in enumerate(types) if kind == pa.string()]
+
+    def final(piece: Piece) -> Block:
+        stale = any(piece.kinds[i] and "text" not in piece.kinds[i] for i in texts)
+        return (reader.read(piece.start, piece.stop, texts) if stale else piece).block
+
+    notes = [*reader.dialect.notes]
+    if blank := sum(piece.scan.blank_rows for piece in pieces):
+        notes.append(f"skipped {counted(blank, 'blank row')}")
+    for i in texts:
+        if kinds[i] & {"whole", "fraction"}:
+            example = next((piece.examples[i] for piece in pieces if piece.examples[i]), None)
+            cause = quoted(example) if example else "values that no type of number holds exactly"
+            notes.append(f"{quoted(names[i])} is text, since beside numbers it has {cause}")
+    # A column with no value at all is most often one of numbers.
+    types = [pa.float64() if kind == pa.null() else kind for kind in types]
+    kept = [i for i, name in enumerate(reader.dialect.names) if name or kinds[i]]
+    blocks = tuple(block for block in ordered_map(final, pieces, threads) if block.rows)
+    schema = pa.schema((names[i], types[i]) for i in kept)
+    return Table(schema, blocks, tuple(f"c{i}" for i in kept)), notes
+
+
+def _in_step(reader: Reader, guessed: Iterable[Piece]) -> Iterator[Piece]:
+    """Each piece from where the one before really ended."""
+    dialect = reader.dialect
+    at, line, stop = dialect.start, dialect.first_line, dialect.start
+    for piece in guessed:
+        if piece.start - at > MAX_ROW_BYTES:
+            break
+        if piece.start != at:
+            if piece.block.path.parent == reader.folder:
+                piece.block.path.unlink()
+            piece = reader.read(at, piece.stop)
+        at, line, stop = at + piece.scan.consumed, line + piece.scan.lines, piece.stop
+        place = f"{reader.source.path}, line {line}"
+        if piece.scan.fault == cells.STRAY_QUOTE:
+            raise InputError(
+                f"{place}: text follows a closing quote; close each quote, and double those inside"
+            )
+        if piece.scan.fault:
+            raise InputError(
+                f"{place}: the row has {counted(piece.scan.fault, 'field')}, but the table has "
+                f"{counted(len(dialect.names), 'column')}; give each column one value, "
+                f"and put quotes around text that holds {dialect.separator!r}"
+            )
+        yield piece
+    if at < stop:
+        raise InputError(f"{reader.source.path}, line {line}: a quote is not closed; close it")
