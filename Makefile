@@ -11,7 +11,7 @@ demo: setup
 	@printf '\nThe example tables are in:\n'; printf 'results/tables/%s/report.html\n' teeth delays models
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check
