@@ -56,7 +56,9 @@ def prepared(name: str, rows: int, folder: Path) -> Path:
     if not path.exists():
         table = {"wide": wide, "keyed": keyed}[name](rows // COPIES, np.random.default_rng(1))
         body, unfinished = pa.BufferOutputStream(), path.with_suffix(".part")
-        pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(False, quoting_style="none"))
+        pyarrow.csv.write_csv(
+            table, body, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+        )
         with unfinished.open("wb") as file:
             file.write(",".join(table.column_names).encode() + b"\n")
             file.writelines([body.getvalue()] * COPIES)
@@ -100,11 +102,17 @@ def main() -> None:
         peers = {tool: peer(options.python, tool, name, path, folder) for tool in options.peers}
         met = all(
             ours.megabytes <= MAX_MEGABYTES
-            and all(peers[tool].seconds >= x * ours.seconds for tool, x in goals.items() if tool in peers)
+            and all(
+                peers[tool].seconds >= x * ours.seconds
+                for tool, x in goals.items()
+                if tool in peers
+            )
             for ours, goals in [(first, case.first), (further, case.further)]
         )
         all_met &= met
-        cells = [f"{t.seconds:.1f} s, {t.megabytes:,.0f} MB" for t in [first, further, *peers.values()]]
+        cells = [
+            f"{t.seconds:.1f} s, {t.megabytes:,.0f} MB" for t in [first, further, *peers.values()]
+        ]
         size = f"{path.stat().st_size / 1e9:.1f}"
         print("|", " | ".join([name, size, *cells]), "|" if met else "MISSED |", flush=True)
     sys.exit(0 if all_met else 1)

@@ -18,11 +18,12 @@ rule checksum_inputs:
     params:
         launch=launcher,
         origin=lambda wildcards: stamps(job_files(wildcards)),
+        known=lambda wildcards, output: Path(output.checksums).parents[2] / "checksums",
         files=lambda wildcards, input: as_arguments(input.files),
     message:
         "{wildcards.name}: taking the checksums of the inputs"
     shell:
-        "{params.launch:q} checksum_inputs --files {params.files:q}"
+        "{params.launch:q} checksum_inputs --files {params.files:q} --known {params.known:q}"
         " --checksums {output.checksums:q} --log {log:q}"
 
 

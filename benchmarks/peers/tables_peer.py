@@ -36,7 +36,11 @@ else:
         np.savetxt(output, (products - np.outer(sums, sums) / count) / (count - 1))
     else:  # The normal equations, for the estimates alone
         terms = [pl.lit(1.0) + 0 * pl.col("y"), pl.col("x1"), pl.col("x2"), pl.col("y")]
-        sums = [(a * b).sum().alias(f"{i}{j}") for i, a in enumerate(terms[:3]) for j, b in enumerate(terms)]
+        sums = [
+            (a * b).sum().alias(f"{i}{j}")
+            for i, a in enumerate(terms[:3])
+            for j, b in enumerate(terms)
+        ]
         found = rows.group_by("key").agg(sums).collect(engine="streaming")
         equations = found.drop("key").to_numpy().reshape(-1, 3, 4)
         np.savetxt(output, np.linalg.solve(equations[:, :, :3], equations[:, :, 3:])[:, :, 0])

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from tilewise import arrow
 from tilewise.errors import InputError, quoted
-from tilewise.tables.run import TypeMismatchError
+from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table
 
 Column = pa.Array | pa.ChunkedArray

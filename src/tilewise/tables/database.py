@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tilewise.errors import InputError
-from tilewise.tables.run import TypeMismatchError
+from tilewise.tables.errors import TypeMismatchError, UnknownNameError
 from tilewise.tables.sql import identifier, literal, readable
 from tilewise.tables.table import Table
 
@@ -23,7 +23,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
 }
 # To DuckDB, NaN is a value, and greater than any other. To dplyr it is missing.
-_MAY_GIVE_NAN = {"x": "sqrt ln log2 log10 asin acos", "x, y": 'pow power "^" "**"'}
+_MAY_GIVE_NAN = {"x": "sqrt ln log2 log10 asin acos", "x, y": 'pow power "^" "**" "/"'}
 _BATCH_CELLS = 1 << 19
 
 
@@ -33,14 +33,13 @@ class Database:
         self.connection = duckdb.connect(config=_SETTINGS | {"temp_directory": f"{scratch}/spill"})
         allowed = ", ".join(literal(f"{folder.absolute()}/") for folder in {scratch, *folders})
         macros = [
-            f"CREATE MACRO {name}({of}) AS nullif(system.main.{name}({of}), 'nan'::DOUBLE);"
+            f"CREATE MACRO {name}({of}) AS CASE WHEN isnan(try_cast(system.main.{name}({of}) AS "
+            f"DOUBLE)) THEN NULL ELSE system.main.{name}({of}) END;"
             for of, names in _MAY_GIVE_NAN.items()
             for name in names.split()
         ]
         self.connection.execute(
             f"""{"".join(macros)}
-            CREATE MACRO "/"(x, y) AS nullif(system.main."/"(x, y), 'nan'::DOUBLE),
-                (x INTERVAL, y) AS system.main."/"(x, y);
             SET enable_progress_bar = false; SET TimeZone = 'UTC';
             SET enable_external_file_cache = false; SET allowed_directories = [{allowed}];
             SET enable_external_access = false; SET lock_configuration = true"""
@@ -69,7 +68,7 @@ class Database:
 
     def schema(self, query: str) -> pa.Schema:
         try:
-            return self.connection.execute(f"FROM ({query}) LIMIT 0").to_arrow_table().schema
+            return self.connection.sql(f"FROM ({query}) LIMIT 0").to_arrow_table().schema
         except duckdb.Error as error:
             raise _explained(error) from None
 
@@ -77,7 +76,7 @@ class Database:
         try:
             self.connection.execute("SELECT setseed(0.5)")
             rows = max(_BATCH_CELLS // len(schema), 1)
-            for batch in self.connection.execute(query).to_arrow_reader(rows):
+            for batch in self.connection.sql(query).to_arrow_reader(rows):
                 yield pa.Table.from_arrays(batch.columns, schema=schema)
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             raise _explained(error) from None
@@ -105,7 +104,3 @@ def _explained(error: Exception) -> InputError:
         )
     is_about_types = kind in ("Binder", "Conversion")
     return (TypeMismatchError if is_about_types else InputError)(said[:400])
-
-
-class UnknownNameError(InputError):
-    """Holds just the name; whoever knows the table words it."""

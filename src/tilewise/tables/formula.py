@@ -17,7 +17,7 @@ from formulaic.errors import FormulaicError
 
 from tilewise.errors import InputError, quoted
 from tilewise.tables.columns import is_number, to_floats
-from tilewise.tables.run import TypeMismatchError
+from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table, unknown_column
 
 _SAME = "log log2 log10 log1p exp expm1 sqrt abs sin cos tan floor"

@@ -78,7 +78,9 @@ def neural(start: Start) -> Learner:
     shift, scale = (0, 1) if start.classes else (start.target.mean(), start.target.std() or 1)
     kind = MLPClassifier if start.classes else MLPRegressor
     state = np.random.RandomState(start.seed)  # A plain seed would shuffle every batch alike.
-    model = kind(tuple(start.hidden), learning_rate_init=0.004, random_state=state)
+    model = kind(
+        hidden_layer_sizes=tuple(start.hidden), learning_rate_init=0.004, random_state=state
+    )
     classes = {"classes": np.arange(start.classes)} if start.classes else {}
 
     def predict(x: np.ndarray) -> np.ndarray:

@@ -58,6 +58,7 @@ def fit(triangles: np.ndarray, chosen: np.ndarray) -> Fit:
     for i in range(width):
         left = np.linalg.norm(triangles[:, :, i], axis=1)
         kept[:, i] &= left > TOLERANCE * lengths[:, i]
+        reduced[~kept[:, i], :, i] = 0
         reduced[:, i, i] = np.where(kept[:, i], left, 1)
         unit = triangles[:, :, i] * (kept[:, i] / reduced[:, i, i])[:, None]
         along = np.einsum("gr,grc->gc", unit, triangles[:, :, i + 1 :])

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from tilewise.errors import InputError
+from tilewise.tables.errors import QueryError, TypeMismatchError, UnknownColumnsError
 from tilewise.tables.output import write_result
 from tilewise.tables.plan import Plan, Step
-from tilewise.tables.run import QueryError, Run, Statistic, TypeMismatchError, UnknownColumnsError
+from tilewise.tables.run import Run, Statistic
 from tilewise.tables.steps import function_of
 from tilewise.tables.table import Table
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pyarrow as pa
 
 from tilewise.errors import InputError
+from tilewise.tables.errors import QueryError
 from tilewise.tables.sql import identifiers
 from tilewise.tables.table import Table, write_blocks
 
@@ -18,18 +19,6 @@ if TYPE_CHECKING:
     from tilewise.tables.database import Database
 
 log = logging.getLogger("tilewise")
-
-
-class TypeMismatchError(InputError):
-    """A fault that other types of column would mend."""
-
-
-class QueryError(InputError):
-    """A fault in running the steps that made a query, not in the step that asked for its rows."""
-
-
-class UnknownColumnsError(Exception):
-    """Ends a dry run at a step whose columns only the user's function knows."""
 
 
 class Statistic(NamedTuple):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,7 +43,7 @@ def _matrices(
         order = groups.order()
         values = np.concatenate([np.empty((0, len(names))), *(of(moments[g]) for g in order)])
         labels = {"id": arrow.from_texts(names * len(order))}
-        return _result(run, groups.columns(order.repeat(len(names))) | labels, names, values)
+        return _result(table, run, groups.columns(order.repeat(len(names))) | labels, names, values)
 
     return Statistic(partial(moments_of, table, names, missing, run.threads), finish)
 
@@ -69,7 +70,7 @@ def pca(
         keys = groups.columns(order.repeat(len(labels)))
         keys["component"] = arrow.from_texts(labels * len(order))
         values = np.concatenate([np.empty((0, 2 + len(names))), *found])
-        return _result(run, keys, own[1:] + names, values)
+        return _result(table, run, keys, own[1:] + names, values)
 
     narrow = run.select(table, [*table.groups, *names])
     return Statistic(partial(moments_of, narrow, names, "complete", run.threads), finish)
@@ -183,6 +184,8 @@ def _with_scores(
     return run.store(pieces(), schema).grouped_as(table)
 
 
-def _result(run: Run, labels: dict[str, pa.Array], names: list[str], values: np.ndarray) -> Table:
+def _result(
+    table: Table, run: Run, labels: dict[str, pa.Array], names: list[str], values: np.ndarray
+) -> Table:
     rows = pa.Table.from_arrays([*labels.values(), *map(from_floats, values.T)], [*labels, *names])
-    return run.store([rows], rows.schema)
+    return replace(run.store([rows], rows.schema), last_groups=table.groups)

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from tilewise.errors import InputError, quoted
 from tilewise.tables.columns import is_number
+from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.plan import Source
-from tilewise.tables.run import Run, TypeMismatchError
+from tilewise.tables.run import Run
 from tilewise.tables.sql import ROW, identifier, numbered
 from tilewise.tables.table import Table
 

@@ -43,9 +43,16 @@ class Sums:
                 f"over {MAX_CELLS // width**2:,} groups are too many for a model of "
                 f"{counted(width - 1, 'term')}; filter some out, and fit them in another job"
             )
-        for array in self.triangles, self.counts, *self.present.values():
-            array.resize((len(self.groups), *array.shape[1:]), refcheck=False)  # Adds zeros
+        self.triangles, self.counts = self._grown(self.triangles), self._grown(self.counts)
+        self.present = {variable: self._grown(found) for variable, found in self.present.items()}
         return numbers
+
+    def _grown(self, array: np.ndarray) -> np.ndarray:
+        if len(array) == len(self.groups):
+            return array
+        grown = np.zeros((len(self.groups), *array.shape[1:]), array.dtype)
+        grown[: len(array)] = array
+        return grown
 
 
 def lm(table: Table, run: Run, formula: str) -> Statistic:

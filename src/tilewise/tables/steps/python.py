@@ -12,8 +12,9 @@ import pyarrow as pa
 from tilewise import user_code
 from tilewise.errors import InputError
 from tilewise.tables.columns import tidied
+from tilewise.tables.errors import UnknownColumnsError
 from tilewise.tables.groups import encode, label
-from tilewise.tables.run import Run, Statistic, UnknownColumnsError
+from tilewise.tables.run import Run, Statistic
 from tilewise.tables.sql import ROW, identifiers, numbered
 from tilewise.tables.steps.naming import matching
 from tilewise.tables.table import BLOCK_BYTES, Table, write_block

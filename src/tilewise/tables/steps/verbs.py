@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from tilewise.errors import InputError, quoted
-from tilewise.tables.database import UnknownNameError
+from tilewise.tables.errors import TypeMismatchError, UnknownNameError
 from tilewise.tables.expressions import Translator, parse
-from tilewise.tables.run import Run, TypeMismatchError
+from tilewise.tables.run import Run
 from tilewise.tables.sql import ROW, identifier, identifiers, numbered
 from tilewise.tables.steps.naming import matching
 from tilewise.tables.table import Table, unknown_column
@@ -161,6 +161,8 @@ def _plain(sql: str, kind: str) -> str:
     """With the types that R and pandas have, and null for NaN."""
     if kind in ("DOUBLE", "FLOAT"):
         return f"nullif({sql}, 'nan'::{kind})"
+    if kind == "INTERVAL":  # Parquet has no type for it.
+        return f"epoch({sql})"
     if kind.startswith("DECIMAL") or kind == '"NULL"':
         return f"{sql}::DOUBLE"
     return f"{sql}::BIGINT" if kind in ("HUGEINT", "INTEGER") else sql

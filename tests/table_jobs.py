@@ -1,0 +1,88 @@
+"""A `tables` job as plain calls, in the order of the workflow's rules."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+import yaml
+
+from helpers import ROOT, SCHEMA
+from tilewise.config import resolve_part
+from tilewise.tables.pipeline import map_part, prepare_table, run_steps
+from tilewise.tables.plan import Plan, make_plan
+from tilewise.tables.read.files import read_part, read_table
+from tilewise.text.parts import count_parts
+
+DATA = ROOT / "tests/data/tables"
+
+
+@dataclass
+class Result:
+    plan: Plan
+    path: Path
+    summary: Path
+
+    @property
+    def rows(self):
+        return pq.read_table(self.path)
+
+    @property
+    def frame(self):
+        return self.rows.to_pandas()
+
+    @property
+    def notes(self):
+        return "\n".join(json.loads(self.summary.read_text())["notes"])
+
+
+@cache
+def _schema():
+    return yaml.safe_load(SCHEMA.read_text())
+
+
+def plan_of(path, steps, **settings):
+    schema = _schema()["properties"]["tables"]["additionalProperties"]
+    job = resolve_part({"input": str(path), "steps": [*steps], **settings}, schema, "my.yaml")
+    return make_plan("job", job, _schema()["$defs"]["steps"], "my.yaml")
+
+
+def run_job(folder, source, steps=(), **settings):
+    """`source` is a path, a frame, or a file's content."""
+    folder.mkdir()
+    if isinstance(source, pd.DataFrame):
+        source.to_parquet(folder / "input.parquet", index=False)
+        source = folder / "input.parquet"
+    elif not isinstance(source, Path):
+        content = source.encode() if isinstance(source, str) else source
+        (source := folder / "input.csv").write_bytes(content)
+    plan, inputs = plan_of(source, steps, **settings), []
+    for key, one in plan.sources().items():
+        count = count_parts(one.count_parts(), one.path)
+        parts = [folder / key / str(part) for part in range(count * (count > 1))]
+        for part, path in enumerate(parts):
+            read_part(one, [], part, count, path, threads=2)
+        inputs.append(folder / key / "table")
+        read_table(one, [], parts, inputs[-1], threads=2)
+    prepared = [folder / "prepared"] * plan.needs_preparing()
+    for path in prepared:
+        prepare_table(plan, inputs, path, threads=2)
+    count = 0 if plan.spreading_step() is None else plan.source.count_parts()
+    partials = [folder / f"part-{part}" for part in range(count)]
+    for part, path in enumerate(partials):
+        map_part(plan, inputs, prepared, part, path, threads=2)
+    result = Result(plan, folder / "result.parquet", folder / "summary.json")
+    run_steps(plan, inputs, prepared, partials, result.path, result.summary, threads=2)
+    return result
+
+
+def assert_same(found, expected, tolerance=1e-9):
+    def plain(frame):
+        frame = frame.reset_index(drop=True)
+        return frame.astype({c: float for c in frame if frame[c].isna().all()})
+
+    pd.testing.assert_frame_equal(
+        plain(found), plain(expected), check_dtype=False, rtol=tolerance, atol=1e-12
+    )

@@ -1,0 +1,151 @@
+import csv
+import datetime
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tilewise.errors import InputError
+
+DAY = datetime.date(2020, 1, 31)
+NOON = datetime.datetime(2020, 1, 31, 12)
+
+
+@pytest.mark.parametrize("blocks", [1, 6])
+@pytest.mark.parametrize(
+    ("usual", "last", "expected"),
+    [
+        ("7", "007", ("7", "007")),
+        ("1", "2.6", (1.0, 2.6)),
+        ("1.50", "high", ("1.50", "high")),
+        ("1", "N/A", (1, None)),
+        ("none", "some", ("none", "some")),
+        ("1.5", "NaN", (1.5, None)),
+        ("", "2020-01-31", (None, DAY)),
+        ("2020-01-31", "2020-02-31", ("2020-01-31", "2020-02-31")),
+        ("2020-01-31", "2020-01-31 12:00", (NOON.replace(hour=0), NOON)),
+        ("NA", "2020-01-31T13:00:00+01:00", (None, NOON.replace(tzinfo=datetime.UTC))),
+        ("TRUE", "false", (True, False)),
+        ("TRUE", "1", ("TRUE", "1")),
+        ("1", "9007199254740993", (1, 9007199254740993)),
+        ("0.5", "9007199254740993", ("0.5", "9007199254740993")),
+        ("1", "100000000000000000000", ("1", "100000000000000000000")),
+        ("0.5", "100000000000000000000", (0.5, 1e20)),
+        ("1e-300", "-Inf", (1e-300, -np.inf)),
+        ("a", "# kept", ("a", "# kept")),
+        ('"NA"', '5" disk', ("NA", '5" disk')),
+    ],
+)
+def test_a_type_holds_every_value(usual, last, expected, blocks, job):
+    text = "v,i\n" + f"{usual},1\n" * 400 + f"{last},2\n"
+    for steps in [], [{"filter": "i > 0"}]:  # Read by Arrow, and by DuckDB
+        values = job(text, steps, blocks=blocks).rows["v"].to_pylist()
+        assert values == [expected[0]] * 400 + [expected[1]]
+        assert type(values[0]) is type(expected[0])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_quoted_newlines_survive_any_split(seed, job):
+    rng = np.random.default_rng(seed)
+    bits = ["\n", '"', ",", "x", "\n1,2,3\n", "é", "#", "\r\n", "\n\n"]
+    texts = ["a" + "".join(rng.choice(bits, rng.integers(12))) + "z" for _ in range(60)]
+    expected = {"i": [*range(60)], "text": texts, "x": rng.normal(size=60).tolist()}
+    file = io.StringIO()
+    csv.writer(file).writerows([expected, *zip(*expected.values(), strict=True)])
+    found = job(file.getvalue(), blocks=int(rng.integers(1, 200)), parts=int(rng.integers(1, 5)))
+    assert found.rows.to_pydict() == expected
+
+
+CLEAN = "name,dose,n\nJosé,0.5,1\nZoë,1.25,20\nAl,2,NA\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", "  "),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN,
+        "Doses,,\n\n" + CLEAN,
+        "Doses, by name, in May\n" + CLEAN,
+        "# made by a script\n" + CLEAN,
+        CLEAN.encode("cp1252"),
+        CLEAN.encode("utf-16"),
+        gzip.compress(CLEAN.encode(), mtime=0),
+    ],
+)
+def test_files_as_they_are_saved(content, job):
+    expected = {"name": ["José", "Zoë", "Al"], "dose": [0.5, 1.25, 2], "n": [1, 20, None]}
+    assert job(content, blocks=2, parts=2).rows.to_pydict() == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "expected"),
+    [
+        ("city\nNew York\nRome\n", {}, {"city": ["New York", "Rome"]}),
+        ("a,b\nx,y\nz,w\n", {}, {"a": ["x", "z"], "b": ["y", "w"]}),
+        ("#id,b\n#1,2\n", {}, {"#id": ["#1"], "b": [2]}),
+        ("a,b\n", {}, {"a": [], "b": []}),
+        (",a\n0,5\n", {}, {"V1": [0], "a": [5]}),
+        ("a\tb\nr\t1\t2\n", {}, {"V1": ["r"], "a": [1], "b": [2]}),
+        ("0.125,2\n3,4\n", {}, {"V1": [0.125, 3], "V2": [2, 4]}),
+        ("1,2\n3,4\n", {"header": True}, {"1": [3], "2": [4]}),
+        ("c,z\nNA,1.0\n", {"text_columns": ["c", "z"]}, {"c": ["NA"], "z": ["1.0"]}),
+    ],
+)
+def test_shapes(content, settings, expected, job):
+    assert job(content, **settings).rows.to_pydict() == expected
+
+
+@pytest.mark.parametrize("parts", [1, 3])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "the file is empty"),
+        ('a,b\n"x\ny",2\n' + "1,2\n" * 300 + "1,2,3\n1,2\n", "line 304: the row has 3 fields"),
+        ("a,b\n" + "1,2\n" * 300 + "1", "line 302: the row has 1 field"),
+        ("a,b\n" + "1,2\n" * 300 + '1,"2\n' + "1,2\n" * 300, "line 302: a quote is not closed"),
+        ('a,b\n1,2\n1,"2"x\n', "line 3: text follows a closing quote"),
+        ("a,a\n1,2\n", "2 columns are called 'a'"),
+        ("1,2\n3,4\n", "numbers where the header should be"),
+        ("a\tb\n1,234\t5\n", "decimals or thousands"),
+    ],
+)
+def test_a_fault_names_its_line(content, message, parts, job):
+    with pytest.raises(InputError, match=message):
+        job(content, blocks=5, parts=parts)
+
+
+def test_parquet_keeps_its_types(job, tmp_path):
+    rows = pa.table(
+        {
+            "id": ["1", "2"],
+            "small": pa.array([1, None], pa.int16()),
+            "day": [DAY, None],
+            "level": pa.array(["a", "b"]).dictionary_encode(),
+            "x": [np.nan, 1.5],
+            "items": [[1], [2, 3]],
+        }
+    )
+    pq.write_table(rows, tmp_path / "in.parquet")
+    for steps in [], [{"arrange": "id"}]:
+        found = job(tmp_path / "in.parquet", steps, blocks=2).rows
+        assert found.to_pydict() == rows.to_pydict() | {"x": [None, 1.5]}
+        assert found["small"].type == pa.int16()
+
+
+def test_a_workbook(job, tmp_path):
+    frame = pd.DataFrame({"id": ["007", "8"], "x": [1.5, 2], "day": [DAY, DAY]})
+    frame.to_excel(tmp_path / "in.xlsx", index=False)
+    assert job(tmp_path / "in.xlsx").rows.to_pydict() == frame.to_dict("list")
