@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -66,6 +67,14 @@ def prepared(name: str, rows: int, folder: Path) -> Path:
     return path
 
 
+def cache(path: Path) -> None:
+    """So that each contender finds the file in memory, and the disk idle."""
+    os.sync()
+    with path.open("rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
 def tilewise(case: Case, path: Path, folder: Path) -> tuple[Timing, Timing]:
     """The first run, and a further job on the same input; each with report and provenance."""
     job = {"input": str(path), "steps": case.steps}
@@ -96,9 +105,10 @@ def main() -> None:
         path = prepared(case.file, int(case.rows * options.scale), folder)
         warm_up = {"input": str(prepared(case.file, 10_000, folder)), "steps": case.steps}
         run_tilewise({"tables": {"compiles": warm_up}}, folder)
+        cache(path)
         first, further = tilewise(case, path, folder)
-        shutil.copytree(folder / "logs", folder / f"logs-{name}", dirs_exist_ok=True)
-        shutil.rmtree(folder / "results")  # So that the peers have the page cache to themselves
+        shutil.rmtree(folder / "results")
+        cache(path)
         peers = {tool: peer(options.python, tool, name, path, folder) for tool in options.peers}
         met = all(
             ours.megabytes <= MAX_MEGABYTES

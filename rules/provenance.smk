@@ -9,7 +9,8 @@ rule checksum_inputs:
         checksums="results/cache/{section}/{name}/checksums.json",
     log:
         "logs/{section}/{name}/checksums.log",
-    priority: -1  # Nothing waits for it but the record, so it fills idle cores.
+    # Nothing waits for it but the record, so it fills idle cores; but a table's is the longest job.
+    priority: lambda wildcards: 1 if wildcards.section == "tables" else -1
     conda:
         "../envs/tilewise.yaml"
     threads: 1
