@@ -1,6 +1,7 @@
 """Columns between Arrow and numpy, without the import of pandas that Arrow's own ways cause."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from tilewise.errors import InputError, quoted
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def is_number(kind: pa.DataType) -> bool:

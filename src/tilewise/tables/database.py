@@ -74,7 +74,7 @@ class Database:
 
     def batches(self, query: str, schema: pa.Schema) -> Iterator[pa.Table]:
         try:
-            self.connection.execute("SELECT setseed(0.5)")
+            self.connection.execute("SELECT setseed(0.5)").fetchall()
             rows = max(_BATCH_CELLS // len(schema), 1)
             for batch in self.connection.sql(query).to_arrow_reader(rows):
                 yield pa.Table.from_arrays(batch.columns, schema=schema)

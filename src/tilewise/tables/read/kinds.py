@@ -60,7 +60,8 @@ def typed(
         return _numbers(values, present, frozenset(kinds)), frozenset(kinds), ""
 
     is_other = states == cells.OTHER
-    strings = _strings(*cells.gather(text, values.view(np.int64), states), is_other)
+    data, offsets = cells.gather(text, values.view(np.int64), states)
+    strings = _strings(data, offsets, is_other)
     if as_text or (not kinds and _is_surely_text(strings[int(is_other.argmax())].as_py(), mark)):
         return strings, TEXT, ""
     rows, others = np.flatnonzero(is_other), strings.drop_null()

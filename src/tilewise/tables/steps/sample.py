@@ -55,7 +55,7 @@ def _chosen_rows(
             sizes, (0, len(groups) - len(sizes))
         )
     if fraction is None:
-        places = sizes.clip(max=n)
+        places = np.minimum(sizes, n or 0)
     else:  # Rounded down, as in dplyr; but exactly, so that 0.29 of 100 is 29.
         share = Fraction(str(fraction))
         places = (sizes.astype(object) * share.numerator // share.denominator).astype(np.int64)
