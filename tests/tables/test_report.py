@@ -17,7 +17,7 @@ def page_of(result):
         ([{"group_by": "g"}, {"summarise": {"n": "count(*)"}}], "By g."),
         ([{"group_by": "h"}, "correlation"], "The matrix for u."),
         ([{"lm": "y ~ g + z"}], "two standard errors"),
-        ([{"group_by": "z"}, {"lm": "y ~ a"}], "in order of size"),
+        ([{"group_by": "z"}, {"lm": "y ~ k"}], "sorts the groups"),
         (["pca"], "By component."),
         ([{"pca": {"scores": True}}], "PC2 against PC1"),
         ([{"learn": {"model": "kmeans", "k": 2}}], "coloured by cluster"),

@@ -10,7 +10,7 @@ from tilewise.report.figures import shortened
 from tilewise.tables.columns import is_number, to_floats
 from tilewise.tables.output import texts
 
-_MOST_BARS, _MOST_PANELS = 30, 6
+_MOST_BARS, _MOST_LABELS, _MOST_PANELS = 30, 55, 6
 _BLUE = "#1b5a9e"
 
 Plot = Callable[[Figure, pa.Table, list[str]], str | None]  # The last are the keys.
@@ -58,19 +58,20 @@ def _coefficients(figure: Figure, rows: pa.Table, keys: list[str]) -> str | None
     estimates, margins = to_floats(rows["estimate"]), 2 * to_floats(rows["std_error"])
     panels = [*dict.fromkeys(terms)][:4] if keys else ["estimate"]
     labels = np.array(_labels(rows, keys)) if keys else terms
-    is_few = len({*labels}) <= _MOST_BARS or not keys
+    is_few = len({*labels}) <= _MOST_LABELS or not keys
     for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         at = np.flatnonzero(np.isfinite(estimates) & ((terms == panel) | (not keys)))
-        at = at[:_MOST_BARS] if is_few else at[np.argsort(-estimates[at], kind="stable")]
+        at = at[:_MOST_LABELS] if is_few else at[np.argsort(-estimates[at], kind="stable")]
         at = at[:: 1 + len(at) // 500]
         style = {"color": _BLUE, "ecolor": "#9db7d5", "markersize": 4 if is_few else 2}
         axes.errorbar(estimates[at], range(len(at)), xerr=margins[at], fmt="o", **style)
         axes.set(xlabel=panel, ylim=(max(len(at), 1) - 0.5, -0.5))
         axes.set_yticks(range(len(at) * is_few), labels[at] if is_few else [])
+        axes.tick_params("y", labelsize=min(9, 290 / max(len(at), 1)))
         if not is_few and len(at) > 20:  # A few wild fits should not squeeze the others.
             low, high = np.quantile(estimates[at], [0.05, 0.95])
             axes.set_xlim(low - (high - low or 1), high + (high - low or 1))
-    order = "" if is_few else " Each panel has the groups in order of size, and cuts off extremes."
+    order = "" if is_few else " Each panel sorts the groups by estimate, and cuts off extremes."
     return f"Estimates, with two standard errors on each side.{order}"
 
 

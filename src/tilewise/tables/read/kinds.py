@@ -62,8 +62,10 @@ def typed(
     is_other = states == cells.OTHER
     data, offsets = cells.gather(text, values.view(np.int64), states)
     strings = _strings(data, offsets, is_other)
-    if as_text or (not kinds and _is_surely_text(strings[int(is_other.argmax())].as_py(), mark)):
+    if as_text:
         return strings, TEXT, ""
+    if not kinds and _is_surely_text(first := strings[int(is_other.argmax())].as_py(), mark):
+        return strings, TEXT, first
     rows, others = np.flatnonzero(is_other), strings.drop_null()
     is_word = to_mask(pc.is_in(pc.ascii_lower(others), arrow.from_texts(MISSING)))
     if is_word.any():
