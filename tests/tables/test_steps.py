@@ -155,3 +155,11 @@ def test_a_group_may_span_batches(job, tmp_path, monkeypatch):
     found = job(GAPS, [{"group_by": ["g", "k"]}, {"within_group": f"{code}:count"}]).frame
     expected = pd.read_csv(GAPS).groupby(["g", "k"], dropna=False).size().reset_index(name="value")
     assert_same(found, expected)
+
+
+@pytest.mark.parametrize("keys", [[], [{"group_by": ["g", "k"]}]])
+def test_quantiles_on_disk_are_those_in_memory(keys, job, monkeypatch):
+    summaries = {"m": "median(a)", "q": "quantile_cont(round(b, 1), 0.9)", "i": "median(k + 1)"}
+    expected = job(GAPS, [*keys, {"summarise": summaries}]).frame
+    monkeypatch.setattr("tilewise.tables.steps.verbs._LARGE_ROWS", 1)
+    assert_same(job(GAPS, [*keys, {"summarise": summaries}]).frame, expected)

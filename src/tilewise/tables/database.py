@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import duckdb
@@ -28,8 +27,8 @@ _BATCH_CELLS = 1 << 19
 
 
 class Database:
-    def __init__(self, scratch: Path, folders: set[Path]) -> None:
-        self.scratch, self.serial = scratch, count()
+    def __init__(self, scratch: Path, folders: set[Path], serial: Iterator[int]) -> None:
+        self.scratch, self.serial = scratch, serial
         self.connection = duckdb.connect(config=_SETTINGS | {"temp_directory": f"{scratch}/spill"})
         allowed = ", ".join(literal(f"{folder.absolute()}/") for folder in {scratch, *folders})
         macros = [
@@ -94,8 +93,8 @@ def _explained(error: Exception) -> InputError:
         )
     if "Out of Memory" in kind:
         return InputError(
-            f"{said[:150]}; a median, list or count of distinct values is held in memory, "
-            "so use approx_quantile or approx_count_distinct, or take a sample first"
+            f"{said[:150]}; an aggregate such as list or mode holds all its values in memory, "
+            "so take a sample first, or use within_group"
         )
     if kind == "Parser":
         return InputError(

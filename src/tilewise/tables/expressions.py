@@ -65,6 +65,7 @@ class Translator:
     summaries: dict[str, Tree] = field(default_factory=dict)  # The earlier ones, in `summarise`
     windows: list[str] = field(default_factory=list)
     needs_order: bool = False
+    is_large: bool = False  # Too large to hold a column in memory
 
     def translate(self, text: str, *, summing: bool = False) -> str:
         if text in self.table.names and text not in self.summaries:
@@ -137,6 +138,10 @@ class Translator:
             clauses += f" {clause[0]} ({self._sql(clause[1], False)})"
         given = _take_clause(rest, "over")
         name = _FROM_R.get(word) or _RUNNING.get(word, word)
+        if summing and self.is_large and not (given or clauses):
+            quantile = re.fullmatch(r"(.*) , ([01]?\.?\d+)", arguments, re.DOTALL)
+            if word == "median" or (word == "quantile_cont" and quantile):
+                return self._quantile(*(quantile.groups() if quantile else (arguments, "0.5")))
         if summing and not given and self._is_aggregate(word):
             if word in _ORDERED and "order by" not in arguments.lower():
                 arguments, self.needs_order = f"{arguments} ORDER BY {ROW}", True
@@ -147,6 +152,16 @@ class Translator:
             window = self._window(word, given[1] if given else [])
         self.windows.append(f"{name}({arguments}){clauses} OVER ({window})")
         return f'"#{len(self.windows) - 1}"'
+
+    def _quantile(self, values: str, share: str) -> str:
+        """From ranks, which DuckDB can find on disk. Its own quantiles hold every value."""
+        at = len(self.windows)
+        self.windows += [
+            f"row_number() OVER ({self._window('', [])} ORDER BY {values} NULLS LAST)",
+            f"count({values}) OVER ({self._window('', [])})",
+        ]
+        distance = f'abs("#{at}" - 1 - ("#{at + 1}" - 1) * {share}::DOUBLE)'
+        return f"sum(({values}) * (1 - {distance})) FILTER ({distance} < 1)"
 
     def _window(self, word: str, given: Tree) -> str:
         """The user's window, within the group, and in the order of the rows where that matters."""

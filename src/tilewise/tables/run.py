@@ -45,7 +45,7 @@ class Run:
     def database(self) -> "Database":
         from tilewise.tables.database import Database  # A statistic alone needs none.
 
-        return Database(self.scratch, {*self.folders})
+        return Database(self.scratch, {*self.folders}, self.serial)
 
     def note(self, text: str) -> None:
         if not self.is_dry:
@@ -83,7 +83,11 @@ class Run:
         table = self.select(table, [*dict.fromkeys(names)]) if names else table
         if table.query is None:
             return table
-        return self.store(self.pieces(table), table.schema).grouped_as(table)
+        table = self.store(self.pieces(table), table.schema).grouped_as(table)
+        if len(table.blocks) > 1:  # What comes next needs the memory that the query has left held.
+            vars(self).pop("database").connection.close()
+            pa.default_memory_pool().release_unused()
+        return table
 
     def store(self, pieces: Iterable[pa.Table], schema: pa.Schema) -> Table:
         return write_blocks(self.new_folder(), pieces, schema)

@@ -22,6 +22,7 @@ from tilewise.tables.table import Block, Table
 MAX_CELLS = 30_000_000  # In all the triangles: a million groups of four coefficients
 
 _SLICE_CELLS = 1 << 18
+_MANY_GROUPS = 100_000  # Numbering them leaves much memory with Arrow's allocator.
 _FLOATS = "estimate", "std_error", "statistic", "p_value"
 _OWN = [("term", pa.string()), *((name, pa.float64()) for name in _FLOATS)]
 _OWN += [("n", pa.int64()), ("r_squared", pa.float64())]
@@ -70,6 +71,8 @@ def lm(table: Table, run: Run, formula: str) -> Statistic:
         blocks = table.part(part, parts).blocks
         # Preparing a block takes less than absorbing it, so one thread keeps up.
         for (codes, keys), values, usable in ordered_map(prepare, blocks, 1):
+            if len(sums.groups) > _MANY_GROUPS:
+                pa.default_memory_pool().release_unused()
             groups = np.where(usable, sums.number(keys)[codes], np.int32(-1))
             sums.counts += np.bincount(groups + 1, minlength=len(sums.counts) + 1)[1:]
             for variable, present in sums.present.items():

@@ -11,6 +11,7 @@ from tilewise.tables.sql import ROW, identifier, identifiers, numbered
 from tilewise.tables.steps.naming import matching
 from tilewise.tables.table import Table, unknown_column
 
+_LARGE_ROWS = 15_000_000
 _DIRECTION = re.compile(r"(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?", re.I | re.S)
 
 
@@ -55,6 +56,7 @@ def transmute(table: Table, run: Run, columns: dict[str, object]) -> Table:
 def summarise(table: Table, run: Run, columns: dict[str, object]) -> Table:
     """A row for each group, sorted by its keys. The last key no longer groups the result."""
     translator, source = Translator(table, run.database.aggregates), run.database.query_of(table)
+    translator.is_large = any(source.rows > _LARGE_ROWS for source in run.inputs.values())
     keys = identifiers(table.groups)
     grouping = f"GROUP BY {keys} ORDER BY {keys}" if keys else "GROUP BY ()"
     listed = [*map(identifier, table.groups)]
