@@ -24,7 +24,7 @@ def make_plans(jobs):
     return {name: or_exit(make_plan, name, job, kinds, SOURCE) for name, job in jobs.items()}
 
 
-PLANS = make_plans(JOBS.get("tables"))
+PLANS = frozen("PLANS", lambda: make_plans(JOBS.get("tables")))
 TABLE_SOURCES = {key: source for plan in PLANS.values() for key, source in plan.sources().items()}
 
 
