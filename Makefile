@@ -9,6 +9,7 @@ demo: setup
 	@printf '\nThe example patients are clustered in:\nresults/correlate/leukaemia/report.html\n'
 	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
 	@printf '\nThe example tables are in:\n'; printf 'results/tables/%s/report.html\n' teeth delays models
+	@printf '\nThe example gene panels are chosen in:\nresults/optimize/panel/report.html\n'
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile

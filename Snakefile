@@ -27,6 +27,9 @@ include: "rules/align/pairs.smk"
 include: "rules/tables/common.smk"
 include: "rules/tables/read.smk"
 include: "rules/tables/steps.smk"
+include: "rules/optimize/common.smk"
+include: "rules/optimize/resources.smk"
+include: "rules/optimize/search.smk"
 
 
 rule all:

@@ -8,7 +8,7 @@ from helpers import ROOT
 SOURCE = ROOT / "src"
 SECTIONS = {"correlate", "align", "tables", "optimize"}
 # The gene-panel problem reads the blocks of a `correlate` job.
-ALLOWED = {("tilewise.optimize.gene_panel", "correlate")}
+ALLOWED = {("tilewise.optimize.problems.panel", "correlate")}
 
 MODULES = {
     ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): path
