@@ -27,6 +27,8 @@ def params_changed(path, record):
 
 def is_outdated(path, verdicts):
     """`verdicts` starts with the outputs of this run's jobs, and takes the others as they come."""
+    if path.match("tables/*/result.tsv"):  # Written only when small, and so no job's output
+        return not (table := path.with_suffix(".parquet")).exists() or is_outdated(table, verdicts)
     if path not in verdicts:
         record = workflow.persistence.metadata(IOFile(str(path)))
         verdicts[path] = False  # Unless it is some job's output

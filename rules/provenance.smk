@@ -9,7 +9,8 @@ rule checksum_inputs:
         checksums="results/cache/{section}/{name}/checksums.json",
     log:
         "logs/{section}/{name}/checksums.log",
-    priority: -1  # Nothing waits for it but the record, so it fills idle cores.
+    # Nothing waits for it but the record, so it fills idle cores; but a table's is the longest job.
+    priority: lambda wildcards: 1 if wildcards.section == "tables" else -1
     conda:
         "../envs/tilewise.yaml"
     threads: 1
@@ -18,11 +19,12 @@ rule checksum_inputs:
     params:
         launch=launcher,
         origin=lambda wildcards: stamps(job_files(wildcards)),
+        known=lambda wildcards, output: Path(output.checksums).parents[2] / "checksums",
         files=lambda wildcards, input: as_arguments(input.files),
     message:
         "{wildcards.name}: taking the checksums of the inputs"
     shell:
-        "{params.launch:q} checksum_inputs --files {params.files:q}"
+        "{params.launch:q} checksum_inputs --files {params.files:q} --known {params.known:q}"
         " --checksums {output.checksums:q} --log {log:q}"
 
 
