@@ -1,4 +1,4 @@
-# Rscript tables_peer.R covariance|sample|lm INPUT OUTPUT
+# Rscript tables_peer.R covariance|sample|lm|summarise INPUT OUTPUT
 library(data.table)
 arguments <- commandArgs(TRUE)
 setDTthreads(2)
@@ -10,6 +10,7 @@ result <- switch(arguments[1],
     as.data.table((crossprod(rows) - n * tcrossprod(colMeans(rows))) / (n - 1))
   },
   sample = rows[sort(sample(.N, .N / 1000))],
-  lm = rows[, as.data.table(coef(summary(lm(y ~ x1 + x2))), keep.rownames = TRUE), by = key]
+  lm = rows[, as.data.table(coef(summary(lm(y ~ x1 + x2))), keep.rownames = TRUE), by = key],
+  summarise = rows[, .(n = .N, y = mean(y)), keyby = key]
 )
 fwrite(result, arguments[3])

@@ -1,4 +1,4 @@
-"""tables_peer.py pandas|polars covariance|sample|lm INPUT OUTPUT"""
+"""tables_peer.py pandas|polars covariance|sample|lm|summarise INPUT OUTPUT"""
 
 import sys
 
@@ -14,6 +14,8 @@ if tool == "pandas":
         result = table.cov()
     elif job == "sample":
         result = table.sample(frac=0.001, random_state=1)
+    elif job == "summarise":
+        result = table.groupby("key").y.agg(["size", "mean"])
     else:
         from statsmodels.formula.api import ols
 
@@ -27,6 +29,8 @@ else:
     if job == "sample":
         rows = rows.with_row_index()
         rows.filter(pl.col("index").hash(1) % 1000 == 0).sink_csv(output)
+    elif job == "summarise":
+        rows.group_by("key").agg(pl.len(), pl.col("y").mean()).sort("key").sink_csv(output)
     elif job == "covariance":  # From raw sums: the fastest way, though not the most exact
         count = sums = products = 0
         for batch in rows.collect_batches():

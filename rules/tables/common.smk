@@ -37,8 +37,9 @@ def tables_results(name):
 
 
 def tables_files(name):
-    code = [path for function in PLANS[name].functions() for path in user_code.files(function)]
-    return [*(source.path for source in PLANS[name].sources().values()), *code]
+    plan = PLANS[name]
+    watched = [path for function in plan.functions() for path in user_code.watched_files(function)]
+    return [*(source.path for source in plan.sources().values()), *watched]
 
 
 SECTIONS["tables"] = Section(tables_results, tables_files)

@@ -163,3 +163,16 @@ def test_quantiles_on_disk_are_those_in_memory(keys, job, monkeypatch):
     expected = job(GAPS, [*keys, {"summarise": summaries}]).frame
     monkeypatch.setattr("tilewise.tables.steps.verbs._LARGE_ROWS", 1)
     assert_same(job(GAPS, [*keys, {"summarise": summaries}]).frame, expected)
+
+
+def test_a_bad_job_does_not_keep_the_file_from_the_others(tmp_path, caplog):
+    bad, good = (plan_of(GAPS, [{"arrange": name}]) for name in ("nothing", "y"))
+    read_table(good.source, [bad.as_json(), good.as_json()], [], tmp_path, 1)
+    assert "step 1 (arrange): in 'nothing', there is no column" in caplog.text
+    assert (tmp_path / "table.pickle").exists()
+
+
+@pytest.mark.parametrize("call", ["log(y)", "1 + LOG(y, 2)", "avg(log(y))"])
+def test_a_logarithm_names_its_base(job, call):
+    with pytest.raises(InputError, match=r"step 1 \(mutate\).*ln\(x\), log10\(x\)"):
+        job(GAPS, [{"mutate": {"a": call}}])

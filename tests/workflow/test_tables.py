@@ -36,8 +36,11 @@ def test_no_result_outlives_its_function_or_input(tmp_path):
     (tmp_path / NAME).write_text("x\n1\n2\n")
     jobs = {"own": {"input": NAME, "steps": [{"within_group": "own.py:f"}]}}
     text = tmp_path / "results/tables/own/result.tsv"
-    for factor in 1, 20:
-        (tmp_path / "own.py").write_text(f"def f(rows): return {factor} * rows.x.sum()")
+    code = "def f(rows): return {} * int(open('k.txt').read()) * rows.x.sum()"
+    (tmp_path / "k.txt").write_text("1")
+    edits = ("own.py", code.format(1), 1), ("own.py", code.format(20), 20), ("k.txt", "10", 200)
+    for file, content, factor in edits:
+        (tmp_path / file).write_text(content)
         assert (done := run(tmp_path, jobs, "results/tables/own/result.tsv")).status == 0, (
             done.terminal
         )

@@ -108,7 +108,11 @@ class Translator:
             if isinstance(item, list):
                 out.append(f"({self._sql(item, summing)})")
             elif rest and isinstance(rest[0], list):
-                word = item.lower()
+                if (word := item.lower()) == "log":
+                    raise InputError(
+                        "log means one thing in R and another in SQL; write ln(x), log10(x), "
+                        "log2(x), or ln(x) / ln(base)"
+                    )
                 is_special = self._is_aggregate(word) or word in (*_RUNNING, *_WINDOWS, *_FRAMED)
                 out.append(self._call(word, rest, summing) if is_special else item)
             elif out[-1] == "::" or out[-1].lower() == "as":  # A type

@@ -35,7 +35,7 @@ _HEAD_BYTES = 1 << 20
 def read_part(
     source: Source, plans: list[str], part: int, parts: int, folder: Path, threads: int
 ) -> None:
-    _check(plans)
+    _check(plans, warn=part == 0)
     folder.mkdir(parents=True, exist_ok=True)
     pieces = _reader(source, Path(source.path), folder).pieces(threads, part, parts)
     (folder / "pieces.pickle").write_bytes(pickle.dumps([*pieces]))
@@ -64,18 +64,30 @@ def read_table(
     (folder / "notes.txt").write_text("".join(f"{note}\n" for note in notes), "utf-8")
 
 
-def _check(plans: list[str]) -> None:
-    """Before a large file is read, try the plans, given as JSON, on the columns of its head."""
+def _check(plans: list[str], warn: bool = True) -> None:
+    """Before a large file is read, try the plans, given as JSON, on the columns of its head.
+
+    The file is still read if any of them is sound. The others then fail in jobs of their own.
+    """
     if not plans:
         return
     from tilewise.tables.pipeline import check_steps
 
+    faults = []
     with tempfile.TemporaryDirectory() as folder:
         guessed: dict[str, Table] = {}
         for plan in (Plan(**json.loads(text)) for text in plans):
-            for key, source in plan.sources().items():
-                guessed[key] = guessed.get(key) or _guess_table(source, Path(folder, key))
-            check_steps(plan, guessed, Path(tempfile.mkdtemp(dir=folder)))
+            try:
+                for key, source in plan.sources().items():
+                    if key not in guessed:
+                        guessed[key] = _guess_table(source, Path(tempfile.mkdtemp(dir=folder)))
+                check_steps(plan, guessed, Path(tempfile.mkdtemp(dir=folder)))
+            except InputError as error:
+                faults.append(error)
+    if len(faults) == len(plans):
+        raise faults[0]
+    for fault in faults if warn else []:
+        log.warning(f"{fault} (the file is still read for the other jobs)")
 
 
 def _guess_table(source: Source, scratch: Path) -> Table:
@@ -84,7 +96,6 @@ def _guess_table(source: Source, scratch: Path) -> Table:
         return Table.of_blocks(_parquet_schema(source), [])
     from tilewise.tables.read.text import settle
 
-    scratch.mkdir(parents=True)
     reader = _reader(source, _plain_text(source, scratch, _HEAD_BYTES << 3), scratch)
     start, size = reader.dialect.start, reader.text.stat().st_size
     pieces = []

@@ -52,7 +52,7 @@ def learn(
     seed: int,
 ) -> Table:
     if not find_spec("sklearn"):
-        raise InputError("it needs scikit-learn; install it with: pip install 'tilewise[learn]'")
+        raise InputError("it needs scikit-learn; install it with: pip install scikit-learn")
     if table.groups:
         raise InputError("it fits the whole table; ungroup first")
     targets = table.known([target] if target else [])

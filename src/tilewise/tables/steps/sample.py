@@ -1,7 +1,7 @@
-"""A uniform sample of an exact size, in one pass (Knuth's selection sampling).
+"""A uniform sample of an exact size, in one pass.
 
-A row is taken with the chance that its group's places left bear to its rows left. The random
-numbers follow the rows, so the blocks play no part. Only blocks with a chosen row are read.
+The random numbers follow the rows, so the blocks play no part. Only blocks with a chosen row are
+read.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,6 @@ from itertools import islice
 
 import numpy as np
 
-from tilewise.compiled import kernel
 from tilewise.parallel import ordered_map
 from tilewise.tables.columns import take
 from tilewise.tables.groups import Groups, encode
@@ -22,6 +21,8 @@ def sample(table: Table, run: Run, fraction: float | None, n: int | None, seed: 
     table = run.stored(table)
 
     def partial(part: int, parts: int) -> tuple[Block, ...]:
+        if not table.blocks:
+            return ()
         start, stop = (len(table.blocks) * i // parts for i in (part, part + 1))
         chosen = zip(table.blocks, _chosen_rows(table, run, fraction, n, seed), strict=True)
         wanted = ((block, rows) for block, rows in islice(chosen, start, stop) if len(rows))
@@ -39,6 +40,8 @@ def _chosen_rows(
     table: Table, run: Run, fraction: float | None, n: int | None, seed: int
 ) -> Iterator[np.ndarray]:
     """For each block."""
+    from tilewise.tables.selection import choose  # The check and the merge do without numba.
+
     groups = Groups(table.schema, table.groups)
 
     def numbers() -> Iterator[np.ndarray]:
@@ -63,16 +66,4 @@ def _chosen_rows(
         run.note(f"{empty:,} of {len(sizes):,} groups are too small to give a row")
     random = np.random.default_rng(seed)
     for found in numbers():
-        yield np.flatnonzero(_choose(found, random.random(len(found)), sizes, places))
-
-
-@kernel
-def _choose(
-    groups: np.ndarray, draws: np.ndarray, rows_left: np.ndarray, places_left: np.ndarray
-) -> np.ndarray:
-    is_chosen = np.empty(len(groups), np.bool_)
-    for row, group in enumerate(groups):
-        is_chosen[row] = draws[row] * rows_left[group] < places_left[group]
-        places_left[group] -= is_chosen[row]
-        rows_left[group] -= 1
-    return is_chosen
+        yield np.flatnonzero(choose(found, random.random(len(found)), sizes, places))
