@@ -111,7 +111,8 @@ def table_threads(share):
 
 
 def table_needs(seconds_per_gb, most=700e6):
-    return needs(
-        lambda wildcards, input: min(50e6 + 8 * text_bytes(wildcards), most),
-        lambda wildcards, input: seconds_per_gb * text_bytes(wildcards) / 1e9,
-    )
+    def memory(wildcards, input):
+        is_light = "name" in wildcards.keys() and table_plan(wildcards).is_light()
+        return min(50e6 + 8 * text_bytes(wildcards), 250e6 if is_light else most)
+
+    return needs(memory, lambda wildcards, input: seconds_per_gb * text_bytes(wildcards) / 1e9)

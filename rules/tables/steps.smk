@@ -113,7 +113,7 @@ rule report_table:
         "../../envs/tables.yaml"
     threads: 1
     resources:
-        **needs(lambda wildcards, input: min(5 * input.size, 200e6), libraries_mb=200),
+        **needs(lambda wildcards, input: min(12 * input.size, 400e6), libraries_mb=200),
     params:
         launch=launcher,
         origin=plan_origin,

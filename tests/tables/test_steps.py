@@ -176,3 +176,10 @@ def test_a_bad_job_does_not_keep_the_file_from_the_others(tmp_path, caplog):
 def test_a_logarithm_names_its_base(job, call):
     with pytest.raises(InputError, match=r"step 1 \(mutate\).*ln\(x\), log10\(x\)"):
         job(GAPS, [{"mutate": {"a": call}}])
+
+
+def test_only_a_plain_statistic_of_a_narrow_table_asks_for_little_memory(tmp_path):
+    (wide := tmp_path / "wide.csv").write_text(("1," * 600 + "1\n") * 5)
+    assert plan_of(GAPS, ["covariance"]).is_light()
+    assert not plan_of(GAPS, [{"group_by": "g"}, "covariance"]).is_light()
+    assert not plan_of(wide, ["covariance"]).is_light()

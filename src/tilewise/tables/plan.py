@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from math import ceil
@@ -13,6 +14,7 @@ Step = dict[str, Any]  # Its settings, with its kind under "step" and its place 
 
 SPREADING = "covariance", "correlation", "pca", "sample", "lm", "map_reduce"
 FREE = "group_by", "ungroup", "regroup", "select", "rename"  # These touch no row.
+LIGHT = "covariance", "correlation", "pca", "sample", "select", "rename"  # Hold a block at a time
 
 _PART_BYTES = 1 << 32  # Seconds of reading, and less of any statistic: less is not worth a job.
 
@@ -47,7 +49,14 @@ class Source:
         if isinstance(self.parts, int):
             return self.parts
         size = os.path.getsize(self.path) / _PART_BYTES
-        return 2 * ceil(size / 2) if size > 0.5 else 1
+        return 2 * ceil(size / 2) if size > 0.25 else 1
+
+    def is_narrow(self) -> bool:
+        """Whether it is surely plain text with at most 500 columns."""
+        with open(self.path, "rb") as file:
+            head = file.read(1 << 16)
+        widths = [len(re.findall(rb"[\t,;| ]", line)) for line in head.splitlines()]
+        return not self.separator and b"\0" not in head and len(widths) > 2 and max(widths) < 500
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,10 @@ class Plan:
     def needs_preparing(self) -> bool:
         """Whether that statistic follows steps that its jobs should not each repeat."""
         return any(step["step"] not in FREE for step in self.steps[: self.spreading_step() or 0])
+
+    def is_light(self) -> bool:
+        """Whether its jobs hold only a few blocks: no query, no groups and no large matrix."""
+        return all(step["step"] in LIGHT for step in self.steps) and self.source.is_narrow()
 
 
 def _functions(step: Step) -> list[str]:
