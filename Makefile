@@ -2,14 +2,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark setup pins
+.PHONY: demo test lint benchmark docs setup pins
 
 demo: setup
 	$(BIN)/snakemake --cores all --configfile config/config.yaml --quiet rules host
-	@printf '\nThe example patients are clustered in:\nresults/correlate/leukaemia/report.html\n'
-	@printf '\nThe example ontologies are aligned in:\nresults/align/equipment/report.html\n'
-	@printf '\nThe example tables are in:\n'; printf 'results/tables/%s/report.html\n' teeth delays models
-	@printf '\nThe example gene panels are chosen in:\nresults/optimize/panel/report.html\n'
+	@printf '\nOpen these reports:\n'; ls results/*/*/report.html
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
@@ -24,6 +21,9 @@ lint: setup
 benchmark: setup
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
 	$(BIN)/python benchmarks $(ARGS)
+
+docs: setup
+	$(BIN)/python docs/reference.py
 
 # Python may be set to write no bytecode, and without it every job starts slowly.
 setup: .venv/installed

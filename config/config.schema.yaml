@@ -4,7 +4,7 @@ type: object
 additionalProperties: false
 properties:
   correlate:
-    description: Jobs that go from an expression matrix to clusters, each under a name of your choice.
+    description: Jobs that go [from an expression matrix to clusters](../docs/correlate.md), or to a network.
     type: object
     propertyNames: &job_name
       description: a name of letters, digits, spaces, dots, hyphens and underscores
@@ -65,7 +65,7 @@ properties:
           enum: [none, log2, log_cpm]
           default: none
         top_variable:
-          description: Use only this many features, those of highest variance after the transform. By default every feature.
+          description: Use only this many features, those of highest variance after the transform, ignoring missing values. Of equals, the earlier are kept. By default every feature.
           type: [integer, "null"]
           minimum: 1
           default: null
@@ -112,7 +112,7 @@ properties:
               maximum: 1
               default: null
         ignore_columns:
-          description: Columns of the file to skip, by name or by a pattern with `*` and `?`.
+          description: Columns of the file to skip, by name or by a pattern with `*` and `?`. Each must match a column.
           type: array
           items: {type: string}
           default: []
@@ -155,7 +155,7 @@ properties:
           minimum: 2
           default: 65536
   align:
-    description: Jobs that align pairs of ontologies, each under a name of your choice.
+    description: "Jobs that [align ontologies](../docs/align.md). Give one of: `source` with `target`, `ontologies`, or `pairs`."
     type: object
     propertyNames: *job_name
     additionalProperties:
@@ -184,7 +184,7 @@ properties:
           uniqueItems: true
           default: []
         pairs:
-          description: A TSV with the columns source and target, and optionally reference and name.
+          description: A TSV or CSV with the columns `source` and `target`, and optionally `reference` and `name`.
           type: [string, "null"]
           format: file
           default: null
@@ -221,7 +221,7 @@ properties:
           format: file
           default: null
         matcher_memory:
-          description: The megabytes that an external matcher may use.
+          description: The megabytes requested for an external matcher, and LogMap's heap.
           type: integer
           minimum: 100
           default: 4000
@@ -236,7 +236,7 @@ properties:
           minimum: 0
           default: 2
   tables:
-    description: Jobs that run a list of steps on a table, each under a name of your choice.
+    description: Jobs that [run a list of steps on a table](../docs/tables.md).
     type: object
     propertyNames: *job_name
     additionalProperties:
@@ -249,7 +249,7 @@ properties:
           type: string
           format: file
         steps:
-          description: Each takes a table and gives a table. Their settings are under `$defs`.
+          description: Each takes a table and gives a table. The table below has their settings.
           type: array
           items: {type: [object, string]}
           maxItems: 100
@@ -263,11 +263,11 @@ properties:
           enum: [",", ";", "\t", "|", " ", ":", null]
           default: null
         decimal: &table_decimal
-          description: The decimal mark.
+          description: The decimal mark. With commas between the fields, `auto` is the point.
           enum: [auto, ".", ","]
           default: auto
         header: &table_header
-          description: Whether the first row holds names, where that is not plain.
+          description: Whether the first row holds names, where that is not plain. Without a header the columns are `V1`, `V2`, and so on.
           type: [boolean, "null"]
           default: null
         text_columns: &table_text_columns
@@ -276,7 +276,7 @@ properties:
           items: {type: string}
           default: []
         blocks:
-          description: The least number of blocks.
+          description: The least number of blocks. `auto` gives each about 4 million cells.
           type: [integer, string]
           minimum: 1
           maximum: 10000
@@ -292,7 +292,7 @@ properties:
           then: {enum: [auto]}
           default: auto
   optimize:
-    description: Jobs that search for a Pareto front, each under a name of your choice.
+    description: Jobs that [search for a Pareto front](../docs/optimize.md).
     type: object
     propertyNames: *job_name
     additionalProperties:
@@ -364,7 +364,7 @@ properties:
               maximum: 1000
               default: 30
         algorithm:
-          description: By default nsga2, or ga for one objective.
+          description: "`nsga2`, `spea2`, `pesa2`, `smpso` or `gde3`; for one objective also `ga`, `de` or `pso`. By default `nsga2`, or `ga` for one objective."
           type: [string, "null"]
           if: {type: string}
           then: {enum: [nsga2, spea2, pesa2, smpso, gde3, ga, de, pso]}

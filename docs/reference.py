@@ -13,7 +13,6 @@ START, END = "<!-- From the schema, by `make docs` -->\n", "<!-- End -->\n"
 Schema = dict[str, Any]
 
 _KINDS = {
-    "string": "text",
     "integer": "whole number",
     "number": "number",
     "boolean": "true or false",
@@ -27,7 +26,7 @@ def shown(value: object) -> str:
         return f"`[{', '.join(map(str, value))}]`" if value else ""
     if value is None or value == {}:
         return ""
-    text = value if isinstance(value, str) and value.replace(".", "").isalnum() else None
+    text = value if isinstance(value, str) and value[0].isalpha() else None
     return f"`{text or json.dumps(value)}`".replace("|", "\\|")
 
 
@@ -38,11 +37,10 @@ def takes(key: Schema) -> str:
         return f"list: {takes(key['items'])}"
     kinds = key.get("type", [])
     kinds = [kind for kind in ([kinds] if isinstance(kinds, str) else kinds) if kind != "null"]
-    words = {**_KINDS, "string": key.get("format") or takes(key.get("then", {})) if kinds else ""}
+    is_auto = key.get("then") == {"enum": ["auto"]}
+    words = {**_KINDS, "string": "`auto`" if is_auto else key.get("format", "text")}
     most = f" up to {key['maximum']:,}" if key.get("maximum", 1e9) < 1e9 else ""
-    return " or ".join(
-        (words[kind] or "text") + most * (kind in ("integer", "number")) for kind in kinds
-    )
+    return " or ".join(words[kind] + most * (kind in ("integer", "number")) for kind in kinds)
 
 
 def rows(keys: Schema, prefix: str = "") -> Iterator[str]:

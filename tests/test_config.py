@@ -92,10 +92,3 @@ def test_the_schema_agrees_with_the_code():
     assert KEYS["linkages"]["items"]["enum"] == list(LINKAGES)
     assert KEYS["transform"]["enum"] == list(TRANSFORMS)
     assert KEYS["blocks"]["maximum"] == MAX_BLOCKS
-
-
-def test_every_key_is_documented():
-    reference = (ROOT / "config/README.md").read_text()
-    sections = yaml.safe_load(SCHEMA.read_text())["properties"].values()
-    keys = [key for section in sections for key in section["additionalProperties"]["properties"]]
-    assert [key for key in keys if f"| `{key}` |" not in reference] == []

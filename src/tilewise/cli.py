@@ -105,4 +105,4 @@ def init(folder: Path) -> None:
     data.chmod(0o755)  # Not the mode of a read-only install
     example = (WORKFLOW / "config/config.yaml").read_text(encoding="utf-8")
     config.write_text(example.replace("config/example/", "example/"), encoding="utf-8")
-    print("Wrote config.yaml and example/. Run `tilewise`, then point `input` at your own matrix.")
+    print("Wrote config.yaml and example/. Run `tilewise`, then put your own jobs in their place.")

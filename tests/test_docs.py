@@ -1,0 +1,111 @@
+"""The manual holds: its configs run, its links lead somewhere, and its reference is current."""
+
+import gzip
+import os
+import re
+import runpy
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from helpers import ROOT, run_command, workflow_command
+
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLE = ROOT / "config/example"
+NO_MAPPINGS = '<Alignment xmlns="http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"/>'
+
+# What the examples name, and the manual does not show
+CODE = {
+    "models.py": "def slope(rows): return rows.arr_delay.mean()\n"
+    "def count(rows): return len(rows)\n"
+    "def total(counts): return sum(counts)\n",
+    "tuning.py": "def load(path): return 1\n"
+    "def evaluate(v, loaded): return v['rate'], loaded / v['depth'], -1\n",
+    "simulate": '#!/bin/sh\necho "$2" "$4"\n',
+    "my_matcher.py": "import shutil, sys\nshutil.copy('reference.rdf', sys.argv[3])\n",
+    "reference.rdf": NO_MAPPINGS,
+    "cohort.csv": "",
+}
+ONTOLOGIES = {
+    "lab.ttl": ["mouse.owl", "cmt.owl", "vendor/bfo.owl"],
+    "catalogue.obo": ["human.owl", "ekaw.owl", "uberon.obo"],
+    "inventory.ofn": ["edas.owl"],
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def as_config(shown, page):
+    """A fragment is the steps of a job, or some of its keys."""
+    if isinstance(shown, list):
+        return {"tables": {"part": {"input": "flights.csv", "steps": shown}}}
+    if shown.keys() <= {"correlate", "align", "tables", "optimize"}:
+        return shown
+    rest = {"source": "mouse.owl", "target": "human.owl"} if page.stem == "align" else {}
+    return {page.stem: {"part": rest | shown}}
+
+
+def write_stand_ins(folder):
+    (folder / "vendor").mkdir()
+    for source, names in ONTOLOGIES.items():
+        for name in names:
+            shutil.copyfile(EXAMPLE / source, folder / name)
+    for name, text in CODE.items():
+        (folder / name).write_text(text)
+    (folder / "simulate").chmod(0o755)
+    (folder / "model.py").write_text(blocks(ROOT / "docs/optimize.md", "python")[0])
+    flights = gzip.decompress((EXAMPLE / "flights_sample.csv.gz").read_bytes())
+    (folder / "flights.csv").write_bytes(flights)
+    golub = pd.read_csv(EXAMPLE / "golub.csv.gz", index_col=0)[:200]
+    golub.to_csv(folder / "expression.csv")
+    golub.iloc[:, :20].to_csv(folder / "oncology.csv")
+    golub.iloc[:, 20:].to_csv(folder / "leukaemia.tsv.gz", sep="\t")
+    (10**golub).round().to_csv(folder / "counts.tsv.gz", sep="\t")
+    labels = pd.read_csv(EXAMPLE / "golub_labels.csv")
+    labels.to_excel(folder / "patients.xlsx", index=False)
+    labels.to_csv(folder / "patients.csv", index=False)
+    if jar := os.environ.get("LOGMAP_JAR"):
+        (folder / "logmap").symlink_to(Path(jar).parent)
+
+
+def test_every_config_in_the_manual_runs(tmp_path):
+    write_stand_ins(tmp_path)
+    config = {}
+    for page in PAGES:
+        for i, text in enumerate(blocks(page, "yaml")):
+            for section, jobs in as_config(yaml.safe_load(text), page).items():
+                for name, job in jobs.items():
+                    shorter = {"evaluations": 200} if section == "optimize" else {}
+                    if "jar" not in job or "LOGMAP_JAR" in os.environ:
+                        key = f"{page.parent.name} {page.stem} {i} {name}".replace(ROOT.name, "top")
+                        config.setdefault(section, {})[key] = job | shorter
+    assert run_command(workflow_command(tmp_path, config), tmp_path).rules
+    reports = list(tmp_path.glob("results/*/*/report.html"))
+    assert len(config) == 4 and len(reports) == sum(map(len, config.values()))
+
+
+def test_the_config_reference_is_that_of_the_schema():
+    page = runpy.run_path(ROOT / "docs/reference.py")["page"]()
+    assert page == (ROOT / "config/README.md").read_text(), "run `make docs`"
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                slugs = {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+                assert anchor in slugs, (page, file, anchor)
+
+
+def test_the_rule_graph_has_every_script():
+    (graph,) = blocks(ROOT / "docs/architecture.md", "mermaid")
+    rules = "".join(path.read_text() for path in ROOT.glob("rules/**/*.smk"))
+    scripts = set(re.findall(r"\{params.launch:q\} (\w+)", rules))
+    assert set(re.findall(r"\b[a-z]+_[a-z]+\b", graph)) == scripts
