@@ -15,6 +15,7 @@ from peers.evaluations import sleep_of
 from timing import HERE, Row, measure, table
 
 from tilewise.config import resolve
+from tilewise.optimize.versions import note_version
 
 SEEDS = range(1, 6)
 VARIABLES = {f"x{i}": [0, 1] for i in range(1, 31)}
@@ -32,12 +33,12 @@ def search(folder, seed=1, **job):
     schema = HERE.parent / "config/config.schema.yaml"
     job = resolve({"optimize": {"job": job}}, schema, "benchmark")["optimize"]["job"]
     shutil.rmtree(folder / "checkpoints", ignore_errors=True)
-    (folder / "version.txt").write_text("1")
     engine, problem = job.pop("evaluator"), job.pop("problem")
+    note_version(json.dumps(problem), [], folder / "versions", folder / "version.txt")
     del job["seeds"], job["reference_point"]
     command = [sys.executable, HERE.parent / "scripts", "search_seed", "--seed", str(seed)]
     command += ["--problem", json.dumps(problem), "--plan", json.dumps(job), "--cohort"]
-    command += ["--engine", json.dumps(engine), "--threads", "2", "--origin", "benchmark"]
+    command += ["--engine", json.dumps(engine), "--threads", "2"]
     command += ["--version", "version.txt", "--checkpoints", "checkpoints", "--log", "log"]
     command += ["--evaluations", "evaluations.parquet", "--run", "run.json"]
     return measure(command, folder).seconds, json.loads((folder / "run.json").read_text())

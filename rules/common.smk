@@ -68,7 +68,8 @@ def named(choices, name, noun):
 # has no record of. This file is as old as the records, so as an input it reruns such results.
 RECORDS = Path(".snakemake/metadata/tilewise")
 if not RECORDS.exists():
-    RECORDS.parent.mkdir(parents=True, exist_ok=True)
+    for folder in "incomplete", "metadata":  # The second alone would pass for an old layout.
+        Path(".snakemake", folder).mkdir(parents=True, exist_ok=True)
     RECORDS.touch()
 
 

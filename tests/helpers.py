@@ -170,7 +170,7 @@ class Run:
     def error(self):
         """The one line that explains a failure."""
         assert self.status != 0
-        assert "Traceback" not in self.terminal and "CalledProcessError" not in self.terminal
+        assert not re.search("Traceback|CalledProcessError", self.terminal), self.terminal
         (line,) = {
             line for line in self.terminal.splitlines() if line.startswith("tilewise error: ")
         }

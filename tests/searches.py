@@ -59,7 +59,7 @@ class Searched:
         self.runs = [folder / f"{seed}.json" for seed in job["seeds"]]
         parts = [run.with_suffix(".parquet") for run in self.runs]
         for seed, part, run in zip(job["seeds"], parts, self.runs, strict=True):
-            how = plan, Engine(**job["evaluator"]), seed, "origin", version, folder / "checkpoints"
+            how = plan, Engine(**job["evaluator"]), seed, version, folder / "checkpoints"
             search_seed(self.text, [*cohort], *how, 2, part, run)
         self.timing = json.loads(self.runs[0].read_text())["timing"]
         if merged:

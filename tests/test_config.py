@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from helpers import ROOT, SCHEMA
+from helpers import SCHEMA
 from tilewise.config import check_yaml, resolve
 from tilewise.correlate.layout import MAX_BLOCKS
 from tilewise.correlate.methods import LINKAGES, METHODS

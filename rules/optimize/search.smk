@@ -83,7 +83,7 @@ rule search_seed:
     shell:
         "exec {params.launch:q} search_seed --problem {params.problem:q} --cohort {input.cohort:q}"
         " --plan {params.plan:q} --engine {params.engine:q} --seed {wildcards.seed}"
-        " --origin {params.origin} --version {input.version:q} --checkpoints {params.checkpoints:q}"
+        " --version {input.version:q} --checkpoints {params.checkpoints:q}"
         " --threads {threads} --evaluations {output.evaluations:q} --run {output.account:q}"
         " --log {log:q}"
 

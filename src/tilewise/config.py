@@ -171,7 +171,9 @@ def existing_file(name: str, place: str) -> str:
     if not path.is_file():
         match = nearest(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
         remedy = f"paths are relative to {Path.cwd()}"
-        if match and (path.parent / match).is_file():
+        if path.is_dir():
+            remedy = "that is a folder, so name the files in it"
+        elif match and (path.parent / match).is_file():
             remedy = f"did you mean {str(path.parent / match)!r}?"
         raise InputError(f"{place}: there is no file {name!r}; {remedy}")
     if "{" in str(path) or "}" in str(path):  # Snakemake would take them for a wildcard.

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from searches import XY, Searched
+from tilewise.errors import InputError
 from tilewise.optimize.engines.tasks import Outcome
 from tilewise.optimize.journal import Journal
 from tilewise.optimize.settings import METHODS
@@ -54,3 +55,34 @@ def test_only_the_same_point_is_recalled_and_no_last_failure():
         assert journal.recall(0, rounded) == outcomes[0] and rounded[1] == 1
         assert journal.recall(1, np.array([1, 1.001])) is None
         assert journal.recall(2, np.ones(2)) is None
+
+
+def test_an_outage_stops_the_run_which_then_resumes():
+    Path("model.py").write_text(
+        "import os\n"
+        "def evaluate(v):\n"
+        "    import numpy\n"
+        "    with open('calls', 'a') as file: file.write('.')\n"
+        "    assert not os.path.exists('down') or os.path.getsize('calls') <= 25\n"
+        "    return numpy.array([v['x'], 1 - v['x'] + v['y']])\n"
+    )
+    job = {"problem": {"function": "model.py:evaluate", **XY}, "population": 10}
+    job |= {"evaluations": 300, "evaluator": {"workers": 1}}
+    Path("down").touch()
+    with pytest.raises(InputError, match=r"from number 26 on failed, .*AssertionError"):
+        Searched(**job)
+    Path("down").unlink()
+    Path("calls").unlink()
+    resumed = Searched(**job)
+    assert Path("calls").stat().st_size == 275
+    assert resumed.bytes() == Searched("whole", **job).bytes()
+
+
+def test_data_that_changes_during_a_search_is_noticed():
+    Path("data.txt").write_text("1")
+    Path("model.py").write_text(
+        "def evaluate(v):\n    print(v, file=open('data.txt', 'a'), flush=True)\n    return 1, 2"
+    )
+    problem = {"function": "model.py:evaluate", "data": "data.txt", **XY}
+    with pytest.raises(InputError, match=r"data\.txt: changed while the search"):
+        Searched(problem=problem, population=4, evaluations=4)

@@ -47,6 +47,8 @@ def test_the_files_of_a_command():
         "part.py",
         "sh",
     ]
+    problem = checked(problem={"command": "./absent {x} --table=data.csv", **XY})[1]
+    assert files_of(problem) == ["data.csv"]
     problem = checked(problem={"command": f"{sys.executable} {{x}}", **XY})[1]
     assert files_of(problem) == [sys.executable]
 

@@ -32,6 +32,9 @@ class Journal:
         entries = [*self._read()]
         ends = {sitting: written for sitting, written, _, _ in entries}
         for sitting, written, points, outcomes in entries:
+            if not points:  # From `withdraw`
+                self.known = {n: entry for n, entry in self.known.items() if n < outcomes}
+                continue
             rows = np.frombuffer(points).reshape(len(outcomes), -1)
             for point, outcome in zip(rows, map(Outcome._make, outcomes), strict=True):
                 if not (outcome.failure and ends[sitting] - written < DOUBTFUL_SECONDS):
@@ -51,8 +54,15 @@ class Journal:
         return outcome
 
     def record(self, points: np.ndarray, outcomes: list[Outcome]) -> None:
+        self._append(points.tobytes(), [*map(tuple, outcomes)])
+
+    def withdraw(self, first: int) -> None:
+        """A resumed run makes the evaluations from this number on again."""
+        self._append(b"", first)
+
+    def _append(self, points: bytes, content: Any) -> None:
         now = time.time()
-        entry = marshal.dumps((self.sitting, now, points.tobytes(), [*map(tuple, outcomes)]))
+        entry = marshal.dumps((self.sitting, now, points, content))
         rest = _HEADER.pack(len(entry), zlib.crc32(entry)) + entry
         while rest:
             rest = rest[self.file.write(rest) :]

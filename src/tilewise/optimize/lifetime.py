@@ -1,5 +1,6 @@
 """A search can last for days, so it must notice when the run that wanted it is gone."""
 
+import atexit
 import os
 import signal
 import sys
@@ -17,3 +18,4 @@ def end_with_parent() -> None:
     signal.signal(signal.SIGTERM, check)
     signal.signal(signal.SIGALRM, check)  # Not a thread, since workers are forked
     signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)
+    atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)  # It would outlast its handler.

@@ -18,8 +18,10 @@ def merge_seeds(runs: list[Path], parts: list[Path], front: Path, evaluations: P
         for path in parts:
             for batch in pq.ParquetFile(path).iter_batches(use_threads=False):
                 writer.write_batch(batch)
-    with replacing(front.with_name("versions") / str(seeds[0]["version"]) / "front.tsv") as draft:
-        shutil.copyfile(front, draft)
+    for result in front, evaluations:
+        kept = front.with_name("versions") / str(seeds[0]["version"]) / result.name
+        with replacing(kept) as draft:
+            shutil.copyfile(result, draft)
     # Not sooner: until Snakemake has seen a seed's job end, it may delete that job's outputs.
     for seed in seeds:
         Path(seed["checkpoint"]).unlink(missing_ok=True)

@@ -20,6 +20,7 @@ SNAPSHOTS = 50
 # Asynchronously, this share of what is in flight is told and asked for at a time. Smaller steps
 # keep the workers no busier, and each costs the algorithm a selection.
 STEPS_IN_FLIGHT = 16
+FEWEST_IN_OUTAGE = 100
 
 
 @dataclass
@@ -89,6 +90,18 @@ class Search:
         self.history.points.append(points)
         self.history.values.append(values)
         self.history.failures += [outcome.failure for outcome in outcomes]
+        self._stop_in_an_outage()
+
+    def _stop_in_an_outage(self) -> None:
+        """So many failures in a row have an outside cause, and would use up the budget."""
+        failures, limit = self.history.failures, max(3 * self.plan.population, FEWEST_IN_OUTAGE)
+        if len(failures) >= limit and all(failures[-limit:]):
+            first = max((i + 1 for i, failure in enumerate(failures) if not failure), default=0)
+            self.dispatcher.journal.withdraw(first)
+            raise InputError(
+                f"every evaluation from number {first + 1:,} on failed, the first thus: "
+                f"{failures[first]}; once that is mended, run again to resume from there"
+            )
 
     def _report(self, first: Outcome, are_all: bool) -> None:
         if are_all:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tilewise import fingerprint
-from tilewise.errors import counted
+from tilewise.errors import InputError, counted
 from tilewise.optimize import engines, versions
 from tilewise.optimize.algorithms import Optimiser
 from tilewise.optimize.checks import check_algorithm
@@ -33,14 +33,13 @@ def search_seed(
     plan: Plan,
     engine: Engine,
     seed: int,
-    origin: str,
     version: Path,
     checkpoints: Path,
     threads: int,
     evaluations: Path,
     run: Path,
 ) -> None:
-    """`origin` stands for all that the search depends on, and so names its checkpoint."""
+    """The checkpoint is named by the content of all that the search depends on."""
     name, kept, number = (
         version.parent.name,
         version.with_name("versions"),
@@ -53,7 +52,10 @@ def search_seed(
     optimiser = Optimiser(algorithm, space, len(posed.objectives), plan.population, seed, start)
 
     checkpoints.mkdir(parents=True, exist_ok=True)
-    checkpoint = checkpoints / f"seed-{seed}-{fingerprint.of_text(f'{origin} {number}')}"
+    origin = (
+        f"{number} {versions.describe(kept, number)} {plan} {fingerprint.of_source('optimize')}"
+    )
+    checkpoint = checkpoints / f"seed-{seed}-{fingerprint.of_text(origin)}"
     assignment = Assignment(posed, seed, plan.timeout, os.getcwd())
     with checkpoint.open("a+b", buffering=0) as file:
         journal, started = Journal(file), time.perf_counter()
@@ -65,6 +67,9 @@ def search_seed(
             )
             history = Search(optimiser, dispatcher, posed, plan).run()
             timing = _timing(dispatcher, history, engine, time.perf_counter() - started)
+        if changed := versions.changed_since(version, kept, number, posed.data):
+            journal.erase()
+            raise InputError(f"{changed}: changed while the search was reading it; run again")
 
     points, scores = optimiser.front()
     if not len(points):
@@ -157,11 +162,6 @@ def _write_evaluations(
         else arrow.from_numbers(v, nan_as_null=True)
         for name, v in columns.items()
     }
-    feasible_bits, failed_bits = (
-        pa.py_buffer(np.packbits(flags, bitorder="little"))
-        for flags in (feasible, np.isnan(values[:, 0]))
-    )
-    texts = arrow.from_texts(history.failures).buffers()[1:]
-    arrays["feasible"] = pa.Array.from_buffers(pa.bool_(), count, [None, feasible_bits])
-    arrays["failure"] = pa.Array.from_buffers(pa.string(), count, [failed_bits, *texts])
+    arrays["feasible"] = arrow.from_flags(feasible)
+    arrays["failure"] = arrow.from_texts(history.failures, empty_as_null=True)
     pq.write_table(pa.Table.from_arrays([*arrays.values()], [*arrays]), path, use_dictionary=False)

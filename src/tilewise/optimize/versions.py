@@ -5,7 +5,8 @@ No rule has these folders as its output, so Snakemake never deletes them.
 
 import hashlib
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,23 @@ def note_version(problem: str, files: list[Path], versions: Path, number: Path) 
     files = [f for path in files for f in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])]
     content = {"problem": json.loads(problem), "sha256": {str(f): _checksum(f) for f in files}}
     latest = max(numbers(versions), default=0)
-    if not latest or json.loads((versions / str(latest) / "problem.json").read_text()) != content:
+    if not latest or describe(versions, latest) != content:
         latest += 1
         with replacing(versions / str(latest) / "problem.json") as draft:
             draft.write_text(json.dumps(content, indent=2) + "\n")
     number.write_text(f"{latest}\n")
+
+
+def describe(versions: Path, version: int) -> dict[str, Any]:
+    """The problem's definition, and the checksums of its files."""
+    return json.loads((versions / str(version) / "problem.json").read_text())
+
+
+def changed_since(noted: Path, versions: Path, version: int, files: Iterable[str]) -> str | None:
+    """One of `files` that is no longer what it was when the version was `noted`."""
+    sums, since = describe(versions, version)["sha256"], noted.stat().st_mtime
+    touched = (file for file in files if Path(file).stat().st_ctime >= since)
+    return next((f for f in touched if _checksum(Path(f)) != sums[os.path.normpath(f)]), None)
 
 
 def numbers(versions: Path) -> list[int]:

@@ -3,7 +3,7 @@
 It gives a function from points to their values: the objectives, and then the constraints.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -43,9 +43,11 @@ def by_name(problem: Problem, call: Callable[[dict[str, Any]], Any]) -> Evaluate
 def _numbers(answer: Any, names: list[str]) -> list[float]:
     """From a dict, or from as many numbers as there are names."""
     try:
-        if isinstance(answer, Mapping):
+        if hasattr(answer, "keys"):
             return [float(answer[name]) for name in names]
-        values = answer if isinstance(answer, list | tuple) else [answer]
+        values = (
+            answer if isinstance(answer, list | tuple) or getattr(answer, "ndim", False) else [answer]
+        )
         return [float(value) for value, _ in zip(values, names, strict=True)]
     except (KeyError, TypeError, ValueError, OverflowError):
         raise EvaluationError(

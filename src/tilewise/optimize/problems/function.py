@@ -1,6 +1,9 @@
 """A user's Python function, and the set-up that loads its data."""
 
 import inspect
+import re
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from tilewise import user_code
@@ -8,9 +11,16 @@ from tilewise.errors import InputError
 from tilewise.optimize.problems import Evaluate, EvaluationError, by_name
 from tilewise.optimize.settings import Problem
 
+_LATE_IMPORT = re.compile(rb"^[ \t]+(import|from) ", re.MULTILINE)
+
 
 def prepare(problem: Problem) -> Evaluate:
     function = user_code.load(problem.source)
+    # numpy is seeded only once it is there, and a hundred workers should not import it for nothing.
+    if any(
+        _LATE_IMPORT.search(Path(file).read_bytes()) for file in user_code.files(problem.source)
+    ):
+        import_module("numpy.random")
     loaded = [_set_up(problem.setup, problem.data)] if problem.setup else []
 
     def call(variables: dict[str, Any]) -> Any:

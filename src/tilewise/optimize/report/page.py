@@ -20,7 +20,7 @@ Run = dict[str, Any]
 
 MOST_POINTS, MOST_VARIABLES, MOST_VERSIONS = 25, 8, 10  # On the page
 _PANEL_LABELS = ["Features (f1)", "1 - r of the distances (f2)"]
-_TIMING = "engine", "workers", "seconds", "speed_up", "efficiency"
+_TIMING = "engine", "workers", "cores", "seconds", "speed_up", "efficiency"
 
 
 def report_search(
