@@ -7,6 +7,7 @@ from functools import partial
 from math import comb
 from pathlib import Path
 
+import pandas as pd
 from inputs import Input, prepared
 from timing import (
     CORES,
@@ -120,3 +121,28 @@ def run(options: Options) -> Iterator[Row]:
             [*cells, f"{speed_up:.2f}x", target, round(peak(ours))],
             speed_up >= (case.speed_up or 0),
         )
+
+
+@table("precision", "Input", "Method", "Largest error of `single`")
+def precision(options: Options) -> Iterator[Row]:
+    """Relative, for a distance."""
+    for source in Input(559, 54_675), Input(547, 17_814, "counts"):
+        job = {"input": prepared(source, options.folder)}
+        jobs = {name: job | {"precision": name} for name in ("double", "single")}
+        for method in "pearson", "spearman", "euclidean":
+            paths = [f"results/correlate/{name}/{method}/matrix.parquet" for name in jobs]
+            run_tilewise({"correlate": jobs}, options.folder, *paths)
+            exact, single = (pd.read_parquet(options.folder / p).set_index("id") for p in paths)
+            errors = (single - exact).abs() / (exact if method == "euclidean" else 1)
+            yield Row([source, method, f"{errors.max(axis=None):.1e}"])
+
+
+@table("tree", "Features", "Distances, MB", "Peak MB", "Ratio", "At most")
+def tree(options: Options) -> Iterator[Row]:
+    source = Input(100, 30_000)
+    job = {"input": prepared(source, options.folder), "between": "features"}
+    target = "results/correlate/a/pearson/ward.D2/merges.tsv"
+    found = run_tilewise({"correlate": {"a": job}}, options.folder, target).megabytes
+    least = 8 * comb(source.features, 2) / 1e6
+    cells = [f"{number:,.0f}" for number in (source.features, least, found)]
+    yield Row([*cells, f"{found / least:.2f}x", "1.3x"], found <= 1.3 * least)

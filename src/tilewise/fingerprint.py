@@ -11,6 +11,12 @@ def of_file(path: str | Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
+def sha256(path: Path) -> str:
+    """It reads the whole file, so it is for jobs and not for the Snakefile."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def of_text(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
 

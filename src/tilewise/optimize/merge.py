@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from tilewise.optimize.versions import replacing
+from tilewise.drafts import replacing
 from tilewise.tsv import write_tsv
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from tilewise import fingerprint
+from tilewise.drafts import replacing
 from tilewise.errors import InputError, counted
 from tilewise.optimize import engines, versions
 from tilewise.optimize.algorithms import Optimiser
@@ -75,7 +76,7 @@ def search_seed(
     if not len(points):
         log.warning("warning: no point met the constraints, so this seed's front is empty")
     _write_evaluations(evaluations, seed, history, posed, space)
-    with versions.replacing(versions.population_file(kept, number, seed)) as draft:
+    with replacing(versions.population_file(kept, number, seed)) as draft:
         draft.write_text(json.dumps(_plain(space.columns(optimiser.population()))))
     account = {
         "seed": seed,

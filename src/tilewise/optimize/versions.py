@@ -3,19 +3,20 @@
 No rule has these folders as its output, so Snakemake never deletes them.
 """
 
-import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from tilewise.drafts import replacing
+from tilewise.fingerprint import sha256
 
 
 def note_version(problem: str, files: list[Path], versions: Path, number: Path) -> None:
     """A problem is a new version when its definition, or the content of a file, has changed."""
     files = [f for path in files for f in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])]
-    content = {"problem": json.loads(problem), "sha256": {str(f): _checksum(f) for f in files}}
+    content = {"problem": json.loads(problem), "sha256": {str(f): sha256(f) for f in files}}
     latest = max(numbers(versions), default=0)
     if not latest or describe(versions, latest) != content:
         latest += 1
@@ -33,7 +34,7 @@ def changed_since(noted: Path, versions: Path, version: int, files: Iterable[str
     """One of `files` that is no longer what it was when the version was `noted`."""
     sums, since = describe(versions, version)["sha256"], noted.stat().st_mtime
     touched = (file for file in files if Path(file).stat().st_ctime >= since)
-    return next((f for f in touched if _checksum(Path(f)) != sums[os.path.normpath(f)]), None)
+    return next((f for f in touched if sha256(Path(f)) != sums[os.path.normpath(f)]), None)
 
 
 def numbers(versions: Path) -> list[int]:
@@ -51,17 +52,3 @@ def previous_population(versions: Path, version: int, seed: int) -> tuple[int, d
         if (path := population_file(versions, earlier, seed)).exists():
             return earlier, json.loads(path.read_text())
     return 0, {}
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a draft, which takes the place of `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    yield draft
-    draft.replace(path)
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -46,7 +46,9 @@ def _numbers(answer: Any, names: list[str]) -> list[float]:
         if hasattr(answer, "keys"):
             return [float(answer[name]) for name in names]
         values = (
-            answer if isinstance(answer, list | tuple) or getattr(answer, "ndim", False) else [answer]
+            answer
+            if isinstance(answer, list | tuple) or getattr(answer, "ndim", False)
+            else [answer]
         )
         return [float(value) for value, _ in zip(values, names, strict=True)]
     except (KeyError, TypeError, ValueError, OverflowError):
