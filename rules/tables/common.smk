@@ -110,9 +110,10 @@ def table_threads(share):
     return lambda wildcards: min(threads_for(text_bytes(wildcards) / 10, share), TABLE_THREADS)
 
 
-def table_needs(seconds_per_gb, most=700e6):
+def table_needs(seconds_per_gb, most=700e6, share=1):
     def memory(wildcards, input):
         is_light = "name" in wildcards.keys() and table_plan(wildcards).is_light()
-        return min(50e6 + 8 * text_bytes(wildcards), 250e6 if is_light else most)
+        limit = 120e6 * table_threads(share)(wildcards) if is_light else most
+        return min(50e6 + 8 * text_bytes(wildcards), limit)
 
     return needs(memory, lambda wildcards, input: seconds_per_gb * text_bytes(wildcards) / 1e9)

@@ -37,7 +37,7 @@ rule map_part:
         "../../envs/tables.yaml"
     threads: table_threads(share=0.5)
     resources:
-        **table_needs(seconds_per_gb=5),
+        **table_needs(seconds_per_gb=5, share=0.5),
     params:
         launch=launcher,
         origin=plan_origin,

@@ -96,6 +96,9 @@ def test_files_as_they_are_saved(content, job):
         ("city\nNew York\nRome\n", {}, {"city": ["New York", "Rome"]}),
         ("a,b\nx,y\nz,w\n", {}, {"a": ["x", "z"], "b": ["y", "w"]}),
         ("#id,b\n#1,2\n", {}, {"#id": ["#1"], "b": [2]}),
+        ("#id,a\nx,low\ny,1\n", {}, {"#id": ["x", "y"], "a": ["low", "1"]}),
+        ("# of cases,a\nx,low\ny,1\n", {}, {"# of cases": ["x", "y"], "a": ["low", "1"]}),
+        ("id, a, b\nx,NA,NA\ny,c,2\n", {}, {"id": ["x", "y"], "a": [None, "c"], "b": [None, 2]}),
         ("a,b\n", {}, {"a": [], "b": []}),
         (",a\n0,5\n", {}, {"V1": [0], "a": [5]}),
         ("a\tb\nr\t1\t2\n", {}, {"V1": ["r"], "a": [1], "b": [2]}),
@@ -142,7 +145,7 @@ def test_parquet_keeps_its_types(job, tmp_path):
     for steps in [], [{"arrange": "id"}]:
         found = job(tmp_path / "in.parquet", steps, blocks=2).rows
         assert found.to_pydict() == rows.to_pydict() | {"x": [None, 1.5]}
-        assert found["small"].type == pa.int16()
+        assert found["small"].type == pa.int64()
 
 
 def test_a_workbook(job, tmp_path):

@@ -15,7 +15,7 @@ def page_of(result):
     [
         ([], "are distributed"),
         ([{"group_by": "g"}, {"summarise": {"n": "count(*)"}}], "By g."),
-        ([{"group_by": "h"}, "correlation"], "The matrix for u."),
+        ([{"group_by": "h"}, "correlation"], "The matrix for u, scaled"),
         ([{"lm": "y ~ g + z"}], "two standard errors"),
         ([{"group_by": "z"}, {"lm": "y ~ k"}], "sorts the groups"),
         (["pca"], "By component."),

@@ -67,6 +67,9 @@ def test_a_table_without_rows_passes_through(last, keys, job):
     ("step", "message"),
     [
         ({"filter": "zz > 1"}, r"step 2 \(filter\): in 'zz > 1', there is no column 'zz'.*'z'"),
+        ({"filter": "user = 'ann'"}, "no column 'user'"),
+        ({"filter": "my.long.name > 1"}, "no column 'my.long.name'"),
+        ({"lm": "y ~ z %in% h"}, "write a:b"),
         ({"filter": "z >"}, "step 2.*syntax error"),
         ({"filter": "z"}, "not true or false"),
         ({"filter": "g > 1"}, "step 2.*Cannot compare"),
@@ -183,3 +186,42 @@ def test_only_a_plain_statistic_of_a_narrow_table_asks_for_little_memory(tmp_pat
     assert plan_of(GAPS, ["covariance"]).is_light()
     assert not plan_of(GAPS, [{"group_by": "g"}, "covariance"]).is_light()
     assert not plan_of(wide, ["covariance"]).is_light()
+
+
+def test_small_integers_are_widened(job):
+    frame = pd.DataFrame({"i": np.array([100], np.int8)})
+    assert job(frame, [{"mutate": {"j": "i + i"}}]).frame.j[0] == 200
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("rows.groupby('k').y.mean()", {"k": [5, 7], "y": [1.5, 4]}),
+        ("rows.groupby('k').k.count()", {"k": [5, 7], "value": [2, 1]}),
+        ("rows.k.astype(str).value_counts()", {"k": ["5", "7"], "count": [2, 1]}),
+        ("rows.y.quantile([0.5])", {"index": [0.5], "y": [2]}),
+        ("rows.y[1:]", {"y": [2, 4]}),
+        ("rows.max()", {"k": [7], "y": [4]}),
+    ],
+)
+def test_a_series_keeps_its_labels(code, expected, job, tmp_path):
+    (file := tmp_path / "own.py").write_text(f"def f(rows): return {code}")
+    found = job("k,y\n5,1\n5,2\n7,4\n", [{"within_group": f"{file}:f"}])
+    assert found.rows.to_pydict() == expected
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "upper(s) = 'NAN'",
+        "d + 1 > date '2020-01-01' and d + interval 1 day between '2020-01-01' and '2021-01-01'",
+        "x + 1 in (2, 3) and x + 1 not in (5) and x * 2 = any([2]) and (x, x) = (1, 1)",
+        "x - 1 is distinct from 5 and cast(x + 1 > 0 as int) = 1 and x::int^2 != -1",
+        "len(list_filter([1, 2], lambda v: v + 1 > 2)) = 1 and x.abs() = 1",
+        "count(*) filter (where x - 1 >= 0) = 1 and case when x * 2 > 1 then true end",
+        "p.a = 1",
+    ],
+)
+def test_sql_keeps_its_meaning_around_comparisons(test, job):
+    steps = [{"mutate": {"p": "{'a': x}"}}, {"filter": test}]
+    assert len(job("s,d,x\nNan,2020-05-05,1\n", steps).rows) == 1

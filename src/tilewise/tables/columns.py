@@ -84,6 +84,8 @@ def tidied(rows: pa.Table) -> pa.Table:
             column = column.cast(column.type.value_type)
         if pa.types.is_large_string(column.type) or pa.types.is_string_view(column.type):
             column = column.cast(pa.string())
+        if pa.types.is_integer(column.type) and column.type.bit_width < 64:  # Sums would overflow.
+            column = column.cast(pa.int64())
         if pa.types.is_float16(column.type):
             column = column.cast(pa.float32())
         if pa.types.is_floating(column.type) and pc.any(nan := pc.is_nan(column)).as_py():

@@ -39,6 +39,8 @@ class Database:
         ]
         self.connection.execute(
             f"""{"".join(macros)}
+            CREATE MACRO without_nan(x) AS CASE WHEN typeof(x) IN ('DOUBLE', 'FLOAT')
+            AND isnan(try_cast(x AS DOUBLE)) THEN NULL ELSE x END;
             SET enable_progress_bar = false; SET TimeZone = 'UTC';
             SET enable_external_file_cache = false; SET allowed_directories = [{allowed}];
             SET enable_external_access = false; SET lock_configuration = true"""

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tilewise.errors import InputError, quoted
-from tilewise.tables.columns import take, to_floats, whole
+from tilewise.tables.columns import from_mask, take, to_floats, whole
 from tilewise.tables.formula import Model, Variable
 from tilewise.tables.groups import Groups, encode
 from tilewise.tables.run import Run
@@ -47,7 +47,7 @@ class Design:
         """Each variable, a categorical one as the numbers of its levels; then the response."""
         values = []
         for i, variable in enumerate(self.model.variables):
-            if i in self.levels:
+            if variable.code is None:
                 (name,) = variable.columns.values()
                 values.append(to_floats(pc.index_in(rows[name], self.levels[i])))
             else:
@@ -74,6 +74,8 @@ class Design:
         chosen[:, 0] = self.model.has_intercept
         # A group without rows is shown with the terms of the whole table.
         present = {v: found | ~found.any(axis=1, keepdims=True) for v, found in present.items()}
+        for v in (v for v in present if self.model.variables[v].is_logical):
+            present[v][:] = True
         baselines = {v: found.argmax(axis=1) for v, found in present.items() if found.size}
         for i, column in enumerate(self.columns, 1):
             for variable, level in column.factors:
@@ -87,6 +89,9 @@ class Design:
 def make_design(model: Model, table: Table, run: Run) -> Design:
     variables = model.variables
     levels = {i: _levels(v, table, run) for i, v in enumerate(variables) if v.code is None}
+    levels |= {
+        i: from_mask(np.array([False, True])) for i, v in enumerate(variables) if v.is_logical
+    }
     shifts = {i: _first(v, table, run) for i, v in enumerate(variables) if v.basis != "raw"}
     suffixes = [_suffixes(variable, levels.get(i)) for i, variable in enumerate(variables)]
     terms = [[variables.index(variable) for variable in term] for term in model.terms]
@@ -122,7 +127,7 @@ def _suffixes(variable: Variable, levels: pa.Array | None) -> list[str]:
         ]
     if variable.degree > 1:
         return [str(power + 1) for power in range(variable.degree)]
-    return ["TRUE" * variable.is_logical]
+    return [""]
 
 
 def _levels(variable: Variable, table: Table, run: Run) -> pa.Array:

@@ -9,9 +9,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from tilewise.errors import InputError, quoted
+from tilewise.tables.arithmetic import as_in_r
 from tilewise.tables.sql import ROW, identifier, identifiers, numbered
-from tilewise.tables.table import Table
+from tilewise.tables.table import Table, unknown_column
 
 Tree = list["str | Tree"]  # Tokens; a list for each pair of brackets
 
@@ -19,14 +22,18 @@ MAX_DEPTH = 50
 
 _TOKEN = re.compile(
     r"""\s+|--[^\n]*|/\*.*?\*/|([eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`"""
-    r"|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\w+|[-+*/<>=~!@%^&|:]+?(?=--|/\*|[^-+*/<>=~!@%^&|:]|$)|.)",
+    r"|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\w[\w.]*+(?!\s*\()|\w+"  # Sepal.Length is one.
+    r"|<->|->>?|[+*/<>=~!@%^&|:]+?(?=/\*|[^+*/<>=~!@%^&|:]|$)|.)",
     re.DOTALL,
 )
 _FROM_R = {"sd": "stddev_samp", "var": "var_samp", "cor": "corr", "cov": "covar_samp", "n": "count"}
 _RUNNING = {"cumsum": "sum", "cummin": "min", "cummax": "max", "cummean": "avg"}
-_WINDOWS = {"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead"}
+_RANKS = {"row_number", "rank", "min_rank", "dense_rank", "percent_rank", "cume_dist"}
+_WINDOWS = {*_RANKS, "ntile", "lag", "lead"}
 _FRAMED = {"first_value", "last_value", "nth_value"}
 _ORDERED = {"first", "last", "any_value", "arbitrary", "list", "array_agg", "string_agg", "listagg"}
+# Without such a column, SQL would take the name for a fact about the session.
+_SESSION = re.compile(r"(session_|current_)?user|current_(role|schema|catalog)|localtime(stamp)?")
 _WHOLE_GROUP = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 
 
@@ -119,24 +126,30 @@ class Translator:
                 out.append(item)
             else:
                 out.append(self._column(item, rest))
-        return " ".join(out)
+        return " ".join(["", *as_in_r(out[1:])])
 
     def _column(self, token: str, rest: Tree) -> str:
-        if len(rest) > 1 and rest[0] == "." and f"{token}.{rest[1]}" in self.table.names:
-            token, rest[:2] = f'"{token}.{rest[1]}"', []  # Such as Sepal.Length
         name, names = _name(token), self.table.names
         if name is None:
             return token
         alike = [name] if name in names else [n for n in names if n.lower() == name.lower()]
+        head, dot, member = token.partition(".")
+        if not alike and dot and head in names and pa.types.is_struct(self.table.kind(head)):
+            return f"{identifier(head)}.{member}"
+        if not alike and ("." in name or _SESSION.fullmatch(name.lower())):
+            raise unknown_column(name, names)
         if len(alike) != 1:
             return token if token == name else identifier(name)
-        is_plain = token == name and identifier(alike[0]) == f'"{name.lower()}"'
+        is_plain = token.isidentifier() and identifier(alike[0]) == f'"{name.lower()}"'
         is_keyword = rest[:1] and (_is(rest[0], "from") or str(rest[0]).startswith("'"))
         return token if is_plain or (is_keyword and token == name) else identifier(alike[0])
 
     def _call(self, word: str, rest: Tree, summing: bool) -> str:
         """Takes the arguments and the clauses that follow them from `rest`."""
-        arguments = self._sql([*rest.pop(0)], False) or ("*" if word == "n" else "")
+        inner, word = [*rest.pop(0)], "rank" if word == "min_rank" else word
+        if word in _RANKS and inner and not (rest and _is(rest[0], "over")):
+            return self._rank(word, inner)
+        arguments = self._sql(inner, False) or ("*" if word == "n" else "")
         clauses = ""
         while clause := _take_clause(rest, "filter") or _take_clause(rest, "within", "group"):
             clauses += f" {clause[0]} ({self._sql(clause[1], False)})"
@@ -150,11 +163,21 @@ class Translator:
             if word in _ORDERED and "order by" not in arguments.lower():
                 arguments, self.needs_order = f"{arguments} ORDER BY {ROW}", True
             return f"{name}({arguments}){clauses}"
-        if word.endswith("rank") and arguments and not given:  # As dplyr's rank(x)
-            window, arguments = self._window(word, []).replace(ROW, arguments), ""
-        else:
-            window = self._window(word, given[1] if given else [])
+        window = self._window(word, given[1] if given else [])
         self.windows.append(f"{name}({arguments}){clauses} OVER ({window})")
+        return f'"#{len(self.windows) - 1}"'
+
+    def _rank(self, word: str, values: Tree) -> str:
+        """As dplyr's: a missing value has no rank, and is not counted."""
+        direction: Tree = [values.pop()] if _is(values[-1], "asc", "desc") else []
+        if len(values) == 2 and _is(values[0], "desc"):
+            direction = [values.pop(0)]
+        is_missing: Tree = [values, "is", "null"]
+        window = self._window(
+            word, ["partition", "by", is_missing, "order", "by", values, *direction]
+        )
+        test = self._sql(is_missing, False)
+        self.windows.append(f"CASE WHEN NOT ({test}) THEN {word}() OVER ({window}) END")
         return f'"#{len(self.windows) - 1}"'
 
     def _quantile(self, values: str, share: str) -> str:
@@ -189,7 +212,7 @@ class Translator:
 def _name(token: str) -> str | None:
     if token[0] in '"`' and len(token) > 1:
         return token[1:-1].replace('""', '"')
-    return token if token.isidentifier() else None
+    return token if token.replace(".", "_").isidentifier() and token[0] != "." else None
 
 
 def _is(item: object, *words: str) -> bool:

@@ -38,14 +38,15 @@ class Variable:
     code: CodeType | None  # None for a categorical column
     degree: int = 0  # Of poly()
     basis: str = "raw"  # Or orthogonal, for poly(), or scaled, for scale(): both by group
-    is_logical: bool = False
+    is_logical: bool = False  # A factor with the levels FALSE and TRUE, as in R
+    compares: bool = False
 
     def values(self, rows: pa.Table) -> np.ndarray:
         assert self.code
         arrays = {alias: to_floats(rows[name]) for alias, name in self.columns.items()}
         with np.errstate(all="ignore"):
             values = eval(self.code, {"__builtins__": {}} | _FUNCTIONS, arrays)
-        if values.dtype == bool:  # A comparison hides what is missing.
+        if self.compares:  # A comparison hides what is missing.
             values = np.where(np.isnan([*arrays.values()]).any(axis=0), np.nan, values)
         return values
 
@@ -69,6 +70,8 @@ class Model:
 def parse_formula(text: str, table: Table) -> Model:
     if text.count("~") != 1 or "|" in re.sub("`[^`]*`", "", text):
         raise InputError(f"{quoted(text)} is no formula; write it as y ~ x + z")
+    if "%in%" in text:
+        raise InputError(f"{quoted(text)} has %in%; write a:b for a %in% b")
     aliases = {f"v{i}_": name for i, name in enumerate(table.names)}
     alias_of = {name: alias for alias, name in aliases.items()}
 
@@ -162,7 +165,16 @@ def _variable(expression: str, aliases: dict[str, str], table: Table) -> Variabl
             raise TypeMismatchError(
                 f"{quoted(name)} holds {kind} values; use factor(), or make it a number by mutate"
             )
-    is_logical = (isinstance(node, ast.Name) and kinds == [pa.bool_()]) or (
-        called == "I" and isinstance(node, ast.Call) and isinstance(node.args[0], ast.Compare)
-    )
-    return Variable(label, columns, compile(tree, "formula", "eval"), degree, basis, is_logical)
+    inner = node.args[0] if called == "I" and isinstance(node, ast.Call) else node
+    is_flag = isinstance(inner, ast.Name) and kinds == [pa.bool_()]
+    is_logical = called in ("", "I") and (is_flag or _is_test(inner))
+    parts = [*ast.walk(tree)]
+    for part in parts:  # numpy would take the sum of two tests for "or".
+        if isinstance(part, ast.BinOp) and not _is_test(part) and _is_test(part.left):
+            part.left = ast.BinOp(part.left, ast.Mult(), ast.Constant(1.0))
+    code = compile(ast.fix_missing_locations(tree), "formula", "eval")
+    return Variable(label, columns, code, degree, basis, is_logical, any(map(_is_test, parts)))
+
+
+def _is_test(node: ast.AST) -> bool:
+    return isinstance(node, ast.Compare) or isinstance(getattr(node, "op", None), ast.BitAnd)

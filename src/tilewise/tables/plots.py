@@ -7,7 +7,7 @@ import pyarrow as pa
 from matplotlib.figure import Figure
 
 from tilewise.report.figures import shortened
-from tilewise.tables.columns import is_number, to_floats
+from tilewise.tables.columns import is_number, to_floats, to_matrix
 from tilewise.tables.output import texts
 
 _MOST_BARS, _MOST_LABELS, _MOST_PANELS = 30, 55, 6
@@ -41,14 +41,17 @@ def _heatmap(figure: Figure, rows: pa.Table, keys: list[str]) -> str | None:
         return None
     values = np.array([to_floats(rows[name]) for name in names]).T
     values = values[[ids.index(name) for name in names]]
-    limit = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
+    with np.errstate(all="ignore"):  # Or the variable with the largest unit would hide the others.
+        spread = np.sqrt(np.diag(values))
+        values = values / np.outer(spread, spread)
     axes = figure.subplots()
-    figure.colorbar(axes.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit))
+    figure.colorbar(axes.imshow(values, cmap="RdBu_r", vmin=-1, vmax=1), label="correlation")
     ticks = range(0, len(names), 1 + len(names) // 25)
     labels = [shortened(names[tick], 18) for tick in ticks]
     axes.set_xticks(ticks, labels, rotation=90)
     axes.set_yticks(ticks, labels)
-    return f"The matrix{f' for {_labels(rows.slice(0, 1), keys)[0]}' if keys else ''}."
+    group = f" for {_labels(rows.slice(0, 1), keys)[0]}" if keys else ""
+    return f"The matrix{group}, scaled to correlations: red is positive, and blue negative."
 
 
 def _coefficients(figure: Figure, rows: pa.Table, keys: list[str]) -> str | None:
@@ -66,12 +69,18 @@ def _coefficients(figure: Figure, rows: pa.Table, keys: list[str]) -> str | None
         style = {"color": _BLUE, "ecolor": "#9db7d5", "markersize": 4 if is_few else 2}
         axes.errorbar(estimates[at], range(len(at)), xerr=margins[at], fmt="o", **style)
         axes.set(xlabel=panel, ylim=(max(len(at), 1) - 0.5, -0.5))
-        axes.set_yticks(range(len(at) * is_few), labels[at] if is_few else [])
-        axes.tick_params("y", labelsize=min(9, 290 / max(len(at), 1)))
+        ticks = np.linspace(0, len(at) - 1, min(len(at), _MOST_BARS), dtype=int)
+        ticks = np.arange(len(at)) if is_few else ticks
+        axes.set_yticks(ticks, labels[at[ticks]])
+        axes.tick_params("y", labelsize=min(9, 260 / max(len(ticks), 1)))
         if not is_few and len(at) > 20:  # A few wild fits should not squeeze the others.
             low, high = np.quantile(estimates[at], [0.05, 0.95])
             axes.set_xlim(low - (high - low or 1), high + (high - low or 1))
-    order = "" if is_few else " Each panel sorts the groups by estimate, and cuts off extremes."
+    order = (
+        ""
+        if is_few
+        else " Each panel sorts the groups by estimate, names some, and cuts off extremes."
+    )
     return f"Estimates, with two standard errors on each side.{order}"
 
 
@@ -106,13 +115,14 @@ def _learnt(figure: Figure, rows: pa.Table, keys: list[str]) -> str | None:
 
 def _scatter(figure: Figure, rows: pa.Table, x: str, y: str, colour: str | None = None) -> str:
     axes = figure.subplots()
-    colours = (
-        {"c": to_floats(rows[colour]) % 10, "cmap": "tab10", "vmin": 0, "vmax": 10}
-        if colour
-        else {"c": _BLUE}
-    )
-    size = 6 if len(rows) > 500 else 20
-    axes.scatter(to_floats(rows[x]), to_floats(rows[y]), size, alpha=0.6, linewidths=0, **colours)
+    points, size = to_matrix(rows, [x, y]), 6 if len(rows) > 500 else 20
+    groups = to_floats(rows[colour]) if colour else np.zeros(len(rows))
+    levels = np.unique(groups[np.isfinite(groups)]).astype(int)
+    for i, level in enumerate(levels):
+        style = {"color": f"C{i}" if colour else _BLUE, "alpha": 0.6, "linewidths": 0}
+        axes.scatter(*points[:, groups == level], size, label=str(level), **style)
+    if colour and 0 < len(levels) <= 10:  # Beyond that, the colours repeat.
+        axes.legend(title=colour, loc="upper left", bbox_to_anchor=(1, 1), markerscale=2)
     axes.set(xlabel=shortened(x), ylabel=shortened(y))
     return f"{y} against {x}{f', coloured by {colour}' if colour else ''}."
 

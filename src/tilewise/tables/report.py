@@ -72,4 +72,6 @@ def _settings(step: Step) -> str:
         return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
     given = {k: v for k, v in step.items() if k not in ("step", "number") and v not in (None, [])}
+    if step.get("model") != "neural":
+        given.pop("hidden", None)
     return "; ".join(f"{k}: " * (len(given) > 1) + shown(v) for k, v in given.items())

@@ -124,9 +124,11 @@ def _is_title(row: Row, below: list[Row]) -> bool:
     if is_comment and len(row.cells) != length:
         return True
     header = next((other for other in below if other.filled >= length - 1 > 0), below[0])
-    is_all_text = not any(map(NUMBER.fullmatch, header.cells))
+    is_all_text = not any(NUMBER.fullmatch(cell) or cell == "NA" for cell in header.cells)
+    fits = row.filled == len(row.cells) == length
     if row.is_prose and not any(other.is_prose for other in below[-5:]):
-        return is_all_text
+        return is_all_text and (not fits or any(" " in cell for cell in row.cells))
+    is_comment = is_comment and (not fits or row.cells[0].startswith("##"))  # Else as in #id,a,b
     has_numbers = any(NUMBER.fullmatch(cell) for other in below[1:] for cell in other.cells)
     return is_all_text and has_numbers and (is_comment or row.filled < _usual_width(below) - 1)
 

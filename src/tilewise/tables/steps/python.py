@@ -125,8 +125,10 @@ def _as_rows(value: Any, place: str) -> pa.Table | None:
         return None
     try:
         if isinstance(value, pd.Series):
-            is_record = all(isinstance(name, str) for name in value.index)
-            value = value.to_dict() if is_record else {value.name or "value": value.to_numpy()}
+            keys = value.index.names
+            is_record = not any(keys) and all(isinstance(name, str) for name in value.index)
+            heading = "value" if value.name in (None, *keys) else str(value.name)
+            value = value.to_dict() if is_record else value.to_frame(heading)
         if isinstance(value, np.ndarray) and value.ndim == 2:
             value = {f"V{i + 1}": column for i, column in enumerate(value.T)}
         if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -139,16 +141,24 @@ def _as_rows(value: Any, place: str) -> pa.Table | None:
                 pa.table({str(k): [v] for k, v in value.items()}) if is_row else pd.DataFrame(value)
             )
         if isinstance(value, pd.DataFrame):
-            if any(value.index.names) or (pd.api.types.is_string_dtype(value.index) and len(value)):
-                is_kept = any(name in value.columns for name in value.index.names)
-                value = value.reset_index(drop=is_kept)
-            value = pa.Table.from_pandas(value, preserve_index=False, nthreads=1)
+            value = pa.Table.from_pandas(_with_labels(value), preserve_index=False, nthreads=1)
         return tidied(value) if value.num_columns else None
     except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
         raise InputError(
             f"for {place}: the function's result is no table ({str(error)[:200]}); "
             "return a DataFrame, a dict of values, or None"
         ) from None
+
+
+def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """With its index as columns, but for mere numbers of rows."""
+    levels = [
+        at
+        for at, name in enumerate(frame.index.names)
+        if name not in frame.columns
+        and (name or (len(frame) and frame.index.get_level_values(at).dtype.kind not in "iu"))
+    ]
+    return frame.reset_index(levels) if levels else frame
 
 
 def _collect(
