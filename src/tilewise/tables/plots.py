@@ -119,8 +119,8 @@ def _scatter(figure: Figure, rows: pa.Table, x: str, y: str, colour: str | None 
     groups = to_floats(rows[colour]) if colour else np.zeros(len(rows))
     levels = np.unique(groups[np.isfinite(groups)]).astype(int)
     for i, level in enumerate(levels):
-        style = {"color": f"C{i}" if colour else _BLUE, "alpha": 0.6, "linewidths": 0}
-        axes.scatter(*points[:, groups == level], size, label=str(level), **style)
+        (xs, ys), shade = points[:, groups == level], f"C{i}" if colour else _BLUE
+        axes.scatter(xs, ys, size, shade, alpha=0.6, linewidths=0, label=str(level))
     if colour and 0 < len(levels) <= 10:  # Beyond that, the colours repeat.
         axes.legend(title=colour, loc="upper left", bbox_to_anchor=(1, 1), markerscale=2)
     axes.set(xlabel=shortened(x), ylabel=shortened(y))
