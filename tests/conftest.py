@@ -1,5 +1,7 @@
+import os
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -20,6 +22,13 @@ def pipeline(tmp_path):
         return Pipeline(folder, source, **settings)
 
     return start
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """A job may set variables for its children, as it has its process to itself."""
+    with mock.patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def test_all_methods_with_awkward_paths(tmp_path, values):
 
     assert (run.rules.count("compute_tile"), run.rules.count("rank_block")) == (4 * 6, 3)
     assert os.listdir(folder / "results/correlate") == ["batch 1"]
-    assert len(list((folder / "logs").rglob("*.log"))) == len(run.rules)
+    assert len(list((folder / "logs").rglob("*.log"))) == len(run.rules) + 2  # The provenance
     for method in methods:
         results = folder / "results/correlate/batch 1" / method
         assert_close(method, read_matrix(results / "matrix.parquet"), slow_matrix(method, values))
