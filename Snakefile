@@ -14,22 +14,39 @@ include: "rules/resources.smk"
 include: "rules/outdated.smk"
 include: "rules/hooks.smk"
 include: "rules/provenance.smk"
-include: "rules/correlate/common.smk"
-include: "rules/correlate/resources.smk"
-include: "rules/correlate/matrix.smk"
-include: "rules/correlate/report_inputs.smk"
-include: "rules/correlate/cluster.smk"
-include: "rules/correlate/report.smk"
-include: "rules/correlate/network.smk"
-include: "rules/align/common.smk"
-include: "rules/align/resources.smk"
-include: "rules/align/pairs.smk"
-include: "rules/tables/common.smk"
-include: "rules/tables/read.smk"
-include: "rules/tables/steps.smk"
-include: "rules/optimize/common.smk"
-include: "rules/optimize/resources.smk"
-include: "rules/optimize/search.smk"
+
+
+# Only the sections in use, since every run and every job on a cluster parses them.
+if "correlate" in JOBS or "optimize" in JOBS:
+
+    include: "rules/correlate/common.smk"
+    include: "rules/correlate/resources.smk"
+    include: "rules/correlate/matrix.smk"
+    include: "rules/correlate/report_inputs.smk"
+    include: "rules/correlate/cluster.smk"
+    include: "rules/correlate/report.smk"
+    include: "rules/correlate/network.smk"
+
+
+if "align" in JOBS:
+
+    include: "rules/align/common.smk"
+    include: "rules/align/resources.smk"
+    include: "rules/align/pairs.smk"
+
+
+if "tables" in JOBS:
+
+    include: "rules/tables/common.smk"
+    include: "rules/tables/read.smk"
+    include: "rules/tables/steps.smk"
+
+
+if "optimize" in JOBS:
+
+    include: "rules/optimize/common.smk"
+    include: "rules/optimize/resources.smk"
+    include: "rules/optimize/search.smk"
 
 
 rule all:

@@ -53,6 +53,7 @@ CASES = [
     Case("pearson", PAPER, 1.3),
     Case("euclidean", PAPER, 1),
     Case("euclidean", PAPER, 1.5, after="pearson"),
+    Case("pearson", PAPER, 1.5, after="euclidean"),
     Case("pearson", LARGEST, peers=PEERS[:2]),
     Case("pearson", LARGEST, 2, "single", peers=PEERS[:2]),
     Case("pearson", Input(559, 54_675)),

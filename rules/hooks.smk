@@ -27,7 +27,8 @@ onstart:
 
 onsuccess:
     set_aside_outdated()
-    repeat_accounts(STARTED)
+    if "correlate" in JOBS:
+        repeat_accounts(STARTED)
 
 
 onerror:
