@@ -68,6 +68,10 @@ CASES = [
     Case("pearson", Input(2158, 20_000, "gzip")),
     Case("pearson", Input(2158, 20_000, "rows")),
 ]
+FORM_LIMITS = {
+    "pearson": {"counts": 1.5, "rows": 1.5, "quoted": 1.5, "semicolons": 1.5, "missing": 3},
+    "spearman": {"counts": 1.5, "missing": 15},
+}
 
 
 def tilewise(case: Case, folder: Path) -> Timing:
@@ -147,3 +151,15 @@ def tree(options: Options) -> Iterator[Row]:
     least = 8 * comb(source.features, 2) / 1e6
     cells = [f"{number:,.0f}" for number in (source.features, least, found)]
     yield Row([*cells, f"{found / least:.2f}x", "1.3x"], found <= 1.3 * least)
+
+
+@table("forms", "Method", "Input", "tilewise", "Against plain values", "At most")
+def forms(options: Options) -> Iterator[Row]:
+    for method, limits in FORM_LIMITS.items():
+        cases = {form: Case(method, Input(1000, 54_675, form)) for form in ["plain", *limits]}
+        contenders = {form: partial(tilewise, case, options.folder) for form, case in cases.items()}
+        timings = in_turns(contenders, options.repeats)
+        for form, limit in limits.items():
+            cost = best(timings[form]) / best(timings["plain"])
+            cells = [method, cases[form].input, shown(timings[form]), f"{cost:.2f}x", f"{limit}x"]
+            yield Row(cells, cost <= limit)

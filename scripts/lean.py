@@ -1,7 +1,7 @@
 """Imported first by the adapters of jobs that need neither pandas nor scipy, to hide those.
 
-numba, fastcluster and pyarrow import them if they can, in 0.2 s, for parts that no job uses. The same
-goes for pyarrow's remote file systems.
+numba, fastcluster and pyarrow import them if they can, in 0.2 s, for parts that no job uses. The
+same goes for pyarrow's remote file systems.
 """
 
 import sys

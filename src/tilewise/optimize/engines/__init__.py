@@ -35,6 +35,6 @@ def connect(
     if missing := [package for package in needed if package and not find_spec(package)]:
         raise InputError(
             f"the engine {engine.engine} needs {missing[0]}; "
-            f"install it with: pip install 'tilewise[{engine.engine}]'"
+            f"install it with: pip install '/path/to/clone[{engine.engine}]'"
         )
     return import_module(f"{__name__}.{engine.engine}").connect(assignment, engine, cores)
