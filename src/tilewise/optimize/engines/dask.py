@@ -176,7 +176,7 @@ def _slurm(engine: Engine, security: Any) -> Any:
         job_name="tilewise-worker",
         job_extra_directives=slurm["options"],
         job_script_prologue=[f"export PYTHONPATH={shlex.quote(os.pathsep.join(sys.path))}"],
-        python=python,
+        python=f"exec {python}",  # Below a shell, SLURM may lose track of it when it is cancelled.
         log_directory=SLURM_LOGS,
         death_timeout=LEASE_SECONDS,
         worker_extra_args=[*addresses, "--no-dashboard", "--memory-limit", "0"],
