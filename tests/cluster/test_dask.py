@@ -47,6 +47,9 @@ def test_workers_on_slurm_give_the_same_front_though_one_is_cancelled(monkeypatc
     assert addresses == {"127.0.0.1"}
     time.sleep(0.5)
     assert not own_jobs()
+    here = [p for p in psutil.process_iter(["cwd", "cmdline"]) if p.info["cwd"] == os.getcwd()]
+    workers = [p for p in here if "distributed.cli.dask_worker" in p.info["cmdline"]]
+    assert not psutil.wait_procs(workers, timeout=20)[1]
 
 
 def test_a_refused_submission_is_explained():
