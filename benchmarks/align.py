@@ -36,6 +36,9 @@ class Case:
     settings: dict[str, object] = field(default_factory=dict)
     beside_logmap: bool = True
     target: str = ""
+    f1: float = 0  # These three are the parts of the target that a row can be held to alone.
+    speed_up: float = 0
+    megabytes: float = float("inf")
 
 
 def pair(source: str, target: str, reference: str = "") -> Pair:
@@ -75,24 +78,31 @@ def list_cases(folder: Path, jar: Path) -> list[Case]:
     ]
     uberon, logmap = DATA / "background/uberon-2010.obo", {"matcher": "logmap", "jar": jar}
     return [
-        Case("Anatomy", anatomy, target="F1 .90; 2x"),
-        Case("Anatomy with Uberon", anatomy, {"background": [uberon]}, False, "F1 .94"),
+        Case("Anatomy", anatomy, target="F1 .90; 2x", f1=0.9, speed_up=2),
+        Case("Anatomy with Uberon", anatomy, {"background": [uberon]}, False, "F1 .94", f1=0.94),
         Case(
             "Anatomy with Uberon, less its cross-references",
             anatomy,
             {"background": [uberon_without_xrefs(folder)]},
             False,
         ),
-        Case("Conference, 21 pairs", conference, target="F1 .74; 4x"),
+        Case("Conference, 21 pairs", conference, target="F1 .74; 4x", f1=0.74, speed_up=4),
         Case("Conference, 120 pairs", every_conference, beside_logmap=False),
         *(Case(name, [files], target="F1 above LogMap's") for name, files in obo.items()),
-        Case("mondo-doid", [mondo], target="F1 above LogMap's; 8x; 1,500 MB"),
+        Case(
+            "mondo-doid",
+            [mondo],
+            target="F1 above LogMap's; 8x; 1,500 MB",
+            speed_up=8,
+            megabytes=1500,
+        ),
         Case(
             "GO x ChEBI",
             [pair("large/go.owl.gz", "large/chebi-2013.owl.gz")],
             {},
             False,
             "2,000 MB",
+            megabytes=2000,
         ),
         Case("Archaeology thesauri, 3 pairs", skos, beside_logmap=False),
         Case("Anatomy in 8 parts", anatomy, {"parts": 8}, False, "F1 within .005 of whole"),
@@ -156,11 +166,14 @@ def run_case(case: Case, folder: Path, repeats: int) -> Row:
         shown(ours),
         f"{peak(ours):.0f}",
     ]
+    own_f1 = float(cells[3] or 0)
+    met = own_f1 >= case.f1 and peak(ours) <= case.megabytes
     if case.beside_logmap:
         theirs = logmap(case, folder)
         texts = [(folder / f"logmap-{i}/logmap2_mappings.txt").read_text() for i in numbers]
         f1 = scores(case, [[line.split("|") for line in text.splitlines()] for text in texts])[2]
         cells += [f1, f"{theirs.seconds:.1f}", f"{theirs.seconds / best(ours):.1f}x"]
+        met &= own_f1 > float(f1) and theirs.seconds >= case.speed_up * best(ours)
     else:
         cells += ["", "", ""]
 
@@ -173,7 +186,7 @@ def run_case(case: Case, folder: Path, repeats: int) -> Row:
             f"{case.name}: largest part / mean = {max(sizes) * len(sizes) / sum(sizes):.2f}",
             file=sys.stderr,
         )
-    return Row([*cells, case.target])
+    return Row([*cells, case.target], met)
 
 
 @table("align", *HEADER)
