@@ -130,5 +130,5 @@ def test_a_hopeless_problem_stops_with_its_first_error(code, message):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(engines, "find_spec", lambda _: None)
-    with pytest.raises(InputError, match=r"pip install 'tilewise\[spark\]'"):
+    with pytest.raises(InputError, match=r"pip install .*clone\[spark\]'"):
         Searched(problem="zdt1", evaluator={"engine": "spark"})
