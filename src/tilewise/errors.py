@@ -1,5 +1,6 @@
 """The one error that users are meant to see, and help in wording it."""
 
+import errno
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -9,6 +10,10 @@ EXPLAINED = 65  # The exit status of a job that has said why it failed
 
 class InputError(Exception):
     """A fault in a user's file or config. Its one line names the file, the place and the remedy."""
+
+
+def is_full_disk(error: Exception) -> bool:
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
 
 
 def quoted(text: str, limit: int = 60) -> str:

@@ -1,7 +1,6 @@
 """Run one library function as a job: options in, a log out, and one line if it fails."""
 
 import argparse
-import errno
 import inspect
 import json
 import logging
@@ -14,7 +13,7 @@ from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
-from tilewise.errors import EXPLAINED, PREFIX, InputError
+from tilewise.errors import EXPLAINED, PREFIX, InputError, is_full_disk
 from tilewise.machine import peak_megabytes
 
 log = logging.getLogger("tilewise")
@@ -48,7 +47,7 @@ def _explain(error: Exception, log_file: Path) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return f"out of memory ({error}); give the job more, or see {log_file}"
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+    if is_full_disk(error):
         return (
             f"the disk of {Path.cwd()} is full; make room and run again, which keeps what is done"
         )

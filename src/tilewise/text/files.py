@@ -1,6 +1,5 @@
 """Opening and decoding the files that users give."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -9,7 +8,7 @@ from typing import cast
 
 from xopen import xopen
 
-from tilewise.errors import InputError
+from tilewise.errors import InputError, is_full_disk
 
 _ENCODINGS = ["utf_8", "cp1252"]  # In order of preference
 
@@ -22,7 +21,7 @@ def blaming(path: Path) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each decompressor and format has errors of its own.
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        if is_full_disk(error):
             raise
         reason = " ".join(str(error).split())
         raise InputError(

@@ -40,7 +40,7 @@ def scan(
     `slots` gives each field's column in the result, or IGNORED, or its place among the labels.
     """
     width, fields = slots.max() + 1, len(slots)
-    capacity = min(_count(text[:size], newline), size // fields + 1)
+    capacity = min(count_byte(text[:size], newline), size // fields + 1)
     values = np.empty(capacity * width)
     lines, tallies = np.empty(capacity, np.int64), np.zeros((2, fields), np.int64)
     label_spans = np.empty((capacity, FIRST_LABEL + 1 - slots.min(), 2), np.int64)
@@ -135,7 +135,7 @@ def _plain_cells(
 
 
 @inlined
-def _count(text: np.ndarray, byte: int) -> int:
+def count_byte(text: np.ndarray, byte: int) -> int:
     total = 0
     for i in range(len(text)):
         total += text[uint64(i)] == np.uint8(byte)

@@ -12,6 +12,7 @@ from numba import int64, uint64
 
 from tilewise.compiled import hot_loop, inlined, kernel
 from tilewise.text.decimals import read_decimal
+from tilewise.text.scan import count_byte
 
 # A cell's state, and with WHOLE and FRACTION the bits of what a column has been seen to hold
 NUMBER, MISSING, OTHER, WHOLE, FRACTION = 0, 1, 2, 4, 8
@@ -32,10 +33,7 @@ class Scan(NamedTuple):
 
 @kernel
 def count_bytes(text: np.ndarray, byte: int) -> int:
-    total = 0
-    for i in range(len(text)):
-        total += text[uint64(i)] == np.uint8(byte)
-    return total
+    return count_byte(text, byte)
 
 
 @kernel
