@@ -5,8 +5,7 @@ BIN := .venv/bin
 .PHONY: demo test lint benchmark docs setup pins
 
 demo: setup
-	$(BIN)/snakemake --cores all --configfile config/config.yaml --quiet rules host
-	@printf '\nOpen these reports:\n'; ls results/*/*/report.html
+	@$(BIN)/tilewise --configfile config/config.yaml
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile

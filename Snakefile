@@ -1,55 +1,78 @@
 # tilewise: split the input into parquet blocks, fan out the jobs, and merge the results.
 
+import sys
+
 from snakemake.utils import min_version
 
 min_version("9.27")
 
+sys.path.insert(0, os.path.join(str(workflow.current_basedir), "src"))  # In a clone
 
-report: "rules/report.rst"
+from tilewise.workflow.plan import Plan, default_config
+from tilewise.workflow.resources import per_input_byte
+
+# A default config is read only when none is given, so that its jobs never join a user's.
+if not config and not workflow.configfiles:
+
+    configfile: default_config()
 
 
-include: "rules/common.smk"
-include: "rules/start_up.smk"
-include: "rules/resources.smk"
-include: "rules/outdated.smk"
-include: "rules/hooks.smk"
+plan = Plan(config, workflow, rules, checkpoints)
+correlate, align, tables, optimize = plan.sections.values()
+
+if not plan.is_module:
+
+    report: "rules/report.rst"
+
+
+wildcard_constraints:
+    section="|".join(plan.sections),
+    name="[^/]+",
+    part=r"\d+|whole",
+
+
 include: "rules/provenance.smk"
 
 
 # Only the sections in use, since every run and every job on a cluster parses them.
-if "correlate" in JOBS or "optimize" in JOBS:
+if correlate.jobs:
 
-    include: "rules/correlate/common.smk"
-    include: "rules/correlate/resources.smk"
-    include: "rules/correlate/matrix.smk"
-    include: "rules/correlate/report_inputs.smk"
+    include: "rules/correlate/read.smk"
+    include: "rules/correlate/measures.smk"
     include: "rules/correlate/cluster.smk"
-    include: "rules/correlate/report.smk"
+    include: "rules/correlate/interpret.smk"
     include: "rules/correlate/network.smk"
+    include: "rules/correlate/report.smk"
 
 
-if "align" in JOBS:
+if align.jobs:
 
-    include: "rules/align/common.smk"
-    include: "rules/align/resources.smk"
-    include: "rules/align/pairs.smk"
+    include: "rules/align.smk"
 
 
-if "tables" in JOBS:
+if tables.jobs:
 
-    include: "rules/tables/common.smk"
-    include: "rules/tables/read.smk"
-    include: "rules/tables/steps.smk"
+    include: "rules/tables.smk"
 
 
-if "optimize" in JOBS:
+if optimize.jobs:
 
-    include: "rules/optimize/common.smk"
-    include: "rules/optimize/resources.smk"
-    include: "rules/optimize/search.smk"
+    include: "rules/optimize.smk"
 
 
 rule all:
     default_target: True
     input:
-        all_results(),
+        plan.results(),
+
+
+onstart:
+    plan.on_start()
+
+
+onsuccess:
+    plan.on_success()
+
+
+onerror:
+    plan.on_error()

@@ -9,7 +9,10 @@ from pathlib import Path
 
 from timing import HERE, TABLES, Options, start
 
-MODULES = "correlate", "largest", "report", "network", "start_up", "align", "tables", "optimize"
+MODULES = [
+    *("correlate", "library", "largest", "report", "network", "start_up"),
+    *("align", "tables", "optimize"),
+]
 
 
 def line(cells: Iterable[object]) -> str:

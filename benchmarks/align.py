@@ -15,8 +15,8 @@ from pathlib import Path
 
 from timing import HERE, Options, Row, Timing, best, measure, peak, run_tilewise, shown, table
 
-from tilewise.align.ontology import count_entities
-from tilewise.align.summary import compare, read_reference
+from tilewise.align.reference import compare, read_reference
+from tilewise.align.store import count_entities
 
 DATA = Path(os.environ.get("TILEWISE_DATA", "."), "ontologies").absolute()
 LOGMAP = HERE / "peers/logmap"

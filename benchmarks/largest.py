@@ -12,18 +12,20 @@ from statistics import mean
 from inputs import Input, prepared
 from timing import CORES, Options, Row, clear, measure, table
 
-from tilewise.cli import WORKFLOW
-from tilewise.correlate.layout import Layout
+from tilewise.config.location import WORKFLOW
+from tilewise.correlate.store.layout import Layout
 
 HEADER = "Rule", "Jobs", "Core seconds", "Peak MB", "Request", "Margin"
 SOURCE = Input(8508, 54_675)
 MAX_MEGABYTES, MAX_MARGIN, MAX_IMBALANCE = 2000, 3, 1.15
 THREADED = {"parse_part": 16, "rank_block": 16, "compute_tile": 16}  # The most that a job can use
-TO_CLUSTERS = [*THREADED, "split_matrix", "merge_tiles", "build_tree", "cut_tree"]
+TO_CLUSTERS = [*THREADED, "split_matrix", "write_matrix", "build_tree", "cut_tree"]
 
 # The workflow, which then also lists what each of its jobs asked for
 SNAKEFILE = f"""
 include: {str(WORKFLOW / "Snakefile")!r}
+
+import json
 
 onsuccess:
     jobs = [job for job in workflow.dag.jobs if job.log]

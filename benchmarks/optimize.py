@@ -14,8 +14,9 @@ import pandas as pd
 from peers.evaluations import sleep_of
 from timing import HERE, Row, measure, table
 
-from tilewise.config import resolve
-from tilewise.optimize.versions import note_version
+from tilewise.config.location import WORKFLOW
+from tilewise.config.schema import resolve
+from tilewise.runtime.threads import ONE_BLAS_THREAD
 
 SEEDS = range(1, 6)
 VARIABLES = {f"x{i}": [0, 1] for i in range(1, 31)}
@@ -29,18 +30,20 @@ SLEEPS = [  # The engine, the function, the number in flight, the evaluations an
 
 
 def search(folder, seed=1, **job):
-    """One seed's job as Snakemake starts it, on two cores. Gives its seconds and its account."""
-    schema = HERE.parent / "config/config.schema.yaml"
-    job = resolve({"optimize": {"job": job}}, schema, "benchmark")["optimize"]["job"]
+    """One seed's job as Snakemake starts it, on two cores. Gives its seconds and its record."""
+    job = resolve({"optimize": {"job": job}}, "benchmark")["optimize"]["job"]
     shutil.rmtree(folder / "checkpoints", ignore_errors=True)
     engine, problem = job.pop("evaluator"), job.pop("problem")
-    note_version(json.dumps(problem), [], folder / "versions", folder / "version.txt")
+    launch, given = [sys.executable, WORKFLOW / "scripts"], ["--problem", json.dumps(problem)]
+    version = "--files", "--versions", "versions", "--number", "version.txt", "--log", "log"
+    measure([*launch, "optimize/note_version", *given, *version], folder)
     del job["seeds"], job["reference_point"]
-    command = [sys.executable, HERE.parent / "scripts", "search_seed", "--seed", str(seed)]
-    command += ["--problem", json.dumps(problem), "--plan", json.dumps(job), "--cohort"]
+    command = ["env", *(f"{name}={value}" for name, value in ONE_BLAS_THREAD.items()), *launch]
+    command += ["optimize/search_seed", *given, "--seed", str(seed), "--code", "any"]
+    command += ["--plan", json.dumps(job), "--cohort"]
     command += ["--engine", json.dumps(engine), "--threads", "2"]
     command += ["--version", "version.txt", "--checkpoints", "checkpoints", "--log", "log"]
-    command += ["--evaluations", "evaluations.parquet", "--run", "run.json"]
+    command += ["--evaluations", "evaluations.parquet", "--record", "run.json"]
     return measure(command, folder).seconds, json.loads((folder / "run.json").read_text())
 
 

@@ -1,5 +1,6 @@
 """What a run costs before any work: the example config, through both commands."""
 
+import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from timing import CORES, Options, Row, best, in_turns, measure, table
 
-from tilewise.cli import WORKFLOW, init
+from tilewise.cli import init
+from tilewise.config.location import WORKFLOW
 
 HEADER = "Command", "Run", "Seconds", "An empty Snakefile", "Difference", "Target"
 MAX_SECONDS = 0.5
@@ -36,3 +38,10 @@ def run(options: Options) -> Iterator[Row]:
             yield Row(
                 [f"`{command}`", "nothing to do", *cells, MAX_SECONDS], ours - bare <= MAX_SECONDS
             )
+
+
+@table("import", "Statement", "Seconds", "Target")
+def importing(options: Options) -> Iterator[Row]:
+    code = "from time import perf_counter as now; t = now(); import tilewise; print(now() - t)"
+    taken = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
+    yield Row(["`import tilewise`", f"{taken:.3f}", 0.1], taken <= 0.1)

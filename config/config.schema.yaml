@@ -18,8 +18,7 @@ properties:
         properties:
           methods:
             items:
-              not: {const: euclidean}
-              description: a network is made of correlations; use pearson, spearman or kendall
+              description: a network is made of correlations # Likewise completed on loading
           network:
             not: {properties: {top_k: {type: "null"}, min_abs: {type: "null"}}}
             description: nothing says which edges to keep; give top_k, min_abs or both
@@ -43,7 +42,7 @@ properties:
         methods:
           description: The measures. Each gives a matrix.
           type: array
-          items: {enum: [euclidean, pearson, spearman, kendall]}
+          items: {} # The names in the table of measures, which are filled in on loading
           minItems: 1
           uniqueItems: true
           default: [pearson]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
+from tilewise.config.schema import load_schema
 
 CONFIG = Path(__file__).parents[1] / "config"
 START, END = "<!-- From the schema, by `make docs` -->\n", "<!-- End -->\n"
@@ -78,8 +78,7 @@ def reference(schema: Schema) -> str:
 
 def page() -> str:
     before, _, rest = (CONFIG / "README.md").read_text().partition(START)
-    schema = yaml.safe_load((CONFIG / "config.schema.yaml").read_text())
-    return before + START + reference(schema) + END + rest.partition(END)[2]
+    return before + START + reference(load_schema()) + END + rest.partition(END)[2]
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ dependencies:
   - matplotlib-base=3.11.2
   - numpy=2.5.4
   - pyarrow=25.0.0
+  - python-xxhash=3.7.0
   - pyyaml=6.0.3
   - scipy=1.18.1
   - pip

@@ -11,8 +11,10 @@ dependencies:
   - numba=0.68.0
   - numpy=2.5.4
   - pyarrow=25.0.0
+  - python-xxhash=3.7.0
   - pyyaml=6.0.3
   - scipy=1.18.1
+  - threadpoolctl=3.7.0
   - xopen=2.1.0
   - pip
   - pip:

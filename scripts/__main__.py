@@ -1,6 +1,7 @@
-"""`python scripts NAME --option ...` runs the adapter NAME with this workflow's own package.
+"""`python scripts SECTION/STEP --option ...` runs a step with this workflow's own package.
 
-Rules start their jobs this way because Snakemake's `script:` adds a tenth of a second to each.
+A step reads files, calls the library, and writes files. Rules start their steps this way because
+Snakemake's `script:` adds a tenth of a second to each.
 """
 
 import gc
@@ -8,10 +9,10 @@ import runpy
 import sys
 from pathlib import Path
 
-root = Path(__file__).absolute().parents[1]
-sys.path.insert(0, str(root / "src"))  # In a clone
-if root.name == "workflow":  # In a wheel; last, so that a conda environment's libraries come first
-    sys.path.append(str(root.parents[1]))
+scripts = Path(__file__).absolute().parent
+sys.path[0] = str(scripts.parent / "src")  # In a clone
+if scripts.parent.name == "workflow":  # In a wheel; last, so a conda environment's libraries lead
+    sys.path.append(str(scripts.parents[2]))
 
 gc.set_threshold(200_000)  # Importing the libraries makes many objects, and no garbage.
-runpy.run_module(sys.argv.pop(1), run_name="__main__")
+runpy.run_path(str(scripts / f"{sys.argv.pop(1)}.py"), run_name="__main__")

@@ -1,6 +1,7 @@
 """The pipeline, through the library or through Snakemake, and slow answers to hold it to."""
 
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -11,22 +12,21 @@ import pandas as pd
 import yaml
 from scipy.stats import kendalltau, rankdata
 
-from tilewise.config import resolve
-from tilewise.correlate.clusters import cut_tree
-from tilewise.correlate.cohort import Cohort
-from tilewise.correlate.matrix import merge_tiles
-from tilewise.correlate.methods import METHODS
-from tilewise.correlate.parse import parse_part
-from tilewise.correlate.ranks import rank_block
-from tilewise.correlate.report.values import describe_values
-from tilewise.correlate.settings import SplitSettings, min_overlap
-from tilewise.correlate.split import split_matrix
-from tilewise.correlate.tile import compute_tile
-from tilewise.correlate.tree import build_tree
-from tilewise.text.parts import count_parts
+from scripts.correlate.build_tree import build_tree
+from scripts.correlate.compute_tile import compute_tile
+from scripts.correlate.cut_tree import cut_tree
+from scripts.correlate.describe_values import describe_values
+from scripts.correlate.parse_part import parse_part
+from scripts.correlate.rank_block import rank_block
+from scripts.correlate.split_matrix import split_matrix
+from scripts.correlate.write_matrix import write_matrix as write_matrix_step
+from tilewise.config.schema import resolve
+from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.store.cohort import Cohort
+from tilewise.correlate.store.settings import SplitSettings
+from tilewise.workflow.section import count_parts
 
 ROOT = Path(__file__).parents[1]
-SCHEMA = ROOT / "config/config.schema.yaml"
 ANSWERS = ROOT / "tests/data/r-answers"
 CASES = ROOT / "tests/data/cases"
 
@@ -54,7 +54,7 @@ class Pipeline:
     def __init__(self, folder, path, **settings):
         self.folder, paths = folder, path if isinstance(path, list) else [path]
         config = {"correlate": {"job": {"input": list(map(str, paths)), **settings}}}
-        self.job = resolve(config, SCHEMA, "test")["correlate"]["job"]
+        self.job = resolve(config, "test")["correlate"]["job"]
         self.blocks, how, parts = folder / "blocks", SplitSettings.of_job(self.job), []
         if len(paths) > 1 or "parts" in settings:
             for i, path in enumerate(paths):
@@ -64,11 +64,12 @@ class Pipeline:
         split_matrix(paths, parts, how, self.blocks, folder / "input.txt", threads=2)
         self.cohort = Cohort(self.blocks)
         self.layout = self.cohort.layout
+        self.min_overlap = self.job["min_overlap"] or (10 if self.job["network"] else 3)
 
     def block_files(self, method):
         """Each block's, as this method takes them."""
         files = [list(block.paths) for block in self.cohort.blocks]
-        if not METHODS[method].on_ranks:
+        if not MEASURES[method].on_ranks:
             return files
         ranks = [self.folder / f"ranks-{name}.parquet" for name in self.layout.names]
         for block, path in zip(files, ranks, strict=True):
@@ -76,22 +77,16 @@ class Pipeline:
         return [[path] for path in ranks]
 
     def matrix_file(self, method):
-        folder = self.folder / method
+        """With a number of blocks the tiles are steps of their own, as they are in the workflow."""
+        folder, has_tiles = self.folder / method, self.job["blocks"] != "auto"
         if not folder.exists():
             folder.mkdir()
-            blocks = self.block_files(method)
-            for i, j in self.layout.tiles:
+            how = method, self.min_overlap, self.job["precision"]
+            blocks = self.block_files(method) if has_tiles else []
+            for i, j in self.layout.tiles if has_tiles else []:
                 tile = folder / f"{self.layout.tile_name(i, j)}.parquet"
-                compute_tile(
-                    blocks[i],
-                    blocks[j],
-                    method,
-                    min_overlap(self.job),
-                    self.job["precision"],
-                    tile,
-                    threads=2,
-                )
-            merge_tiles(self.blocks, folder, folder / "matrix.parquet")
+                compute_tile(blocks[i], blocks[j], *how, tile, threads=2)
+            write_matrix_step(self.blocks, [folder] * has_tiles, *how, folder / "matrix.parquet", 2)
         return folder / "matrix.parquet"
 
     def matrix(self, method):
@@ -108,7 +103,7 @@ class Pipeline:
         return folder
 
     def values_file(self):
-        describe_values(self.blocks, self.job["between"], self.folder / "values.tsv")
+        describe_values(self.blocks, self.folder / "values.tsv")
         return self.folder / "values.tsv"
 
     def clusters(self, method, linkage="ward.D2"):
@@ -199,6 +194,20 @@ def workflow_command(folder, config, *arguments, root=ROOT, python=sys.executabl
 def run_workflow(folder, jobs, *arguments, root=ROOT, section="correlate"):
     """Snakemake in `folder`, on a config of these jobs."""
     return run_command(workflow_command(folder, {section: jobs}, *arguments, root=root), folder)
+
+
+def run_tilewise(folder, config, *arguments, **options):
+    """The command in `folder`, on this config."""
+    (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    return run_command([sys.executable, "-m", "tilewise", *arguments], folder, **options)
+
+
+def copy_of_workflow(folder):
+    """A clone that a test may edit."""
+    for part in "src", "rules", "scripts", "config", "envs", "profiles":
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
 
 
 def result_bytes(folder):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tilewise.align.ontology import CLASS, LABEL
-from tilewise.align.read.draft import Draft
+from tilewise.align.read.builder import Builder
 
 REAL = Path(os.environ.get("TILEWISE_DATA", "absent"), "ontologies")
 needs_real_data = pytest.mark.skipif(not REAL.is_dir(), reason="TILEWISE_DATA is not set")
@@ -14,18 +14,18 @@ needs_real_data = pytest.mark.skipif(not REAL.is_dir(), reason="TILEWISE_DATA is
 
 def build(side, parents, disjoint=(), synonyms=None, xrefs=None):
     """`parents` maps each label to its parents' labels. An IRI is `side:label`."""
-    draft = Draft()
+    builder = Builder()
     for label in {*parents, *(parent for row in parents.values() for parent in row)}:
-        draft.kinds[f"{side}:{label}"] = CLASS
-        draft.names[f"{side}:{label}"].append((LABEL, "", label))
+        builder.kinds[f"{side}:{label}"] = CLASS
+        builder.names[f"{side}:{label}"].append((LABEL, "", label))
     for label, row in parents.items():
-        draft.links["parents"][f"{side}:{label}"] += [f"{side}:{parent}" for parent in row]
+        builder.links["parents"][f"{side}:{label}"] += [f"{side}:{parent}" for parent in row]
     for label, synonym in (synonyms or {}).items():
-        draft.names[f"{side}:{label}"].append(("exact", "", synonym))
+        builder.names[f"{side}:{label}"].append(("exact", "", synonym))
     for label, row in (xrefs or {}).items():
-        draft.xrefs[f"{side}:{label}"] += row
-    draft.disjoint += [[f"{side}:{label}" for label in group] for group in disjoint]
-    return draft.finish([])
+        builder.xrefs[f"{side}:{label}"] += row
+    builder.disjoint += [[f"{side}:{label}" for label in group] for group in disjoint]
+    return builder.finish([])
 
 
 def random_hierarchy(rng, size, cycles=False):

@@ -7,14 +7,13 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-from helpers import SCHEMA
-from tilewise.config import resolve
+from scripts.optimize.merge_seeds import merge_seeds
+from scripts.optimize.note_version import note_version
+from scripts.optimize.report_search import report_search
+from scripts.optimize.search_seed import search_seed
+from tilewise.config.schema import resolve
 from tilewise.optimize.checks import check_job, files_of
-from tilewise.optimize.merge import merge_seeds
-from tilewise.optimize.report.page import report_search
-from tilewise.optimize.seed import search_seed
 from tilewise.optimize.settings import Engine, Plan
-from tilewise.optimize.versions import note_version
 
 # Evaluations fail in each way on a strip of x, and are noisy and uneven elsewhere.
 TROUBLE = """
@@ -44,7 +43,7 @@ def troubled_job(**settings):
 
 
 def checked(cohorts=(), **job):
-    job = resolve({"optimize": {"job": job}}, SCHEMA, "test")["optimize"]["job"]
+    job = resolve({"optimize": {"job": job}}, "test")["optimize"]["job"]
     return job, check_job(job, cohorts, "test")
 
 
@@ -59,7 +58,7 @@ class Searched:
         self.runs = [folder / f"{seed}.json" for seed in job["seeds"]]
         parts = [run.with_suffix(".parquet") for run in self.runs]
         for seed, part, run in zip(job["seeds"], parts, self.runs, strict=True):
-            how = plan, Engine(**job["evaluator"]), seed, version, folder / "checkpoints"
+            how = plan, Engine(**job["evaluator"]), seed, version, "code", folder / "checkpoints"
             search_seed(self.text, [*cohort], *how, 2, part, run)
         self.timing = json.loads(self.runs[0].read_text())["timing"]
         if merged:
@@ -71,9 +70,10 @@ class Searched:
         return [(self.folder / name).read_bytes() for name in ("front.tsv", "evaluations.parquet")]
 
     def report(self):
-        files = [self.folder / name for name in ("summary.tsv", "convergence.tsv", "report.html")]
+        names = "summary.tsv", "convergence.tsv", "findings.txt", "report.html"
+        files = [self.folder / name for name in names]
         report_search(self.text, self.runs, json.dumps(self.job["reference_point"]), *files)
-        return pd.read_csv(files[0], sep="\t"), files[2].read_text()
+        return pd.read_csv(files[0], sep="\t"), files[3].read_text()
 
 
 def listening(processes):

@@ -2,19 +2,21 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
-import yaml
 
-from helpers import ROOT, SCHEMA
-from tilewise.config import resolve_part
-from tilewise.tables.pipeline import map_part, prepare_table, run_steps
-from tilewise.tables.plan import Plan, make_plan
-from tilewise.tables.read.files import read_part, read_table
-from tilewise.text.parts import count_parts
+from helpers import ROOT
+from scripts.tables.map_part import map_part
+from scripts.tables.prepare_table import prepare_table
+from scripts.tables.read_part import read_part
+from scripts.tables.read_table import read_table
+from scripts.tables.run_steps import run_steps
+from tilewise.config.schema import load_schema, resolve_part
+from tilewise.config.table_steps import make_plan
+from tilewise.tables.plan import Plan
+from tilewise.workflow.section import count_parts
 
 DATA = ROOT / "tests/data/tables"
 
@@ -38,15 +40,10 @@ class Result:
         return "\n".join(json.loads(self.summary.read_text())["notes"])
 
 
-@cache
-def _schema():
-    return yaml.safe_load(SCHEMA.read_text())
-
-
 def plan_of(path, steps, **settings):
-    schema = _schema()["properties"]["tables"]["additionalProperties"]
+    schema = load_schema()["properties"]["tables"]["additionalProperties"]
     job = resolve_part({"input": str(path), "steps": [*steps], **settings}, schema, "my.yaml")
-    return make_plan("job", job, _schema()["$defs"]["steps"], "my.yaml")
+    return make_plan("job", job, "my.yaml")
 
 
 def run_job(folder, source, steps=(), **settings):

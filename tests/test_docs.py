@@ -5,6 +5,7 @@ import os
 import re
 import runpy
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,7 @@ import yaml
 
 from helpers import ROOT, run_command, workflow_command
 
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = ROOT / "config/example"
 NO_MAPPINGS = '<Alignment xmlns="http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"/>'
 
@@ -104,8 +105,19 @@ def test_links_lead_to_a_file_and_a_heading():
                 assert anchor in slugs, (page, file, anchor)
 
 
-def test_the_rule_graph_has_every_script():
+def test_the_rule_graph_has_every_step_and_every_step_has_a_rule():
     (graph,) = blocks(ROOT / "docs/architecture.md", "mermaid")
     rules = "".join(path.read_text() for path in ROOT.glob("rules/**/*.smk"))
-    scripts = set(re.findall(r"\{params.launch:q\} (\w+)", rules))
+    scripts = {path.stem for path in ROOT.glob("scripts/*/*.py")}
+    assert set(re.findall(r"\{params.launch:q\} \w+/(\w+)", rules)) == scripts
     assert set(re.findall(r"\b[a-z]+_[a-z]+\b", graph)) == scripts
+
+
+def test_the_librarys_examples_run(tmp_path):
+    write_stand_ins(tmp_path)
+    for page in ROOT / "README.md", ROOT / "docs/library.md":
+        code = "\n".join(blocks(page, "python"))
+        run = run_command(
+            [sys.executable, "-c", code], tmp_path, env=os.environ | {"MPLBACKEND": "agg"}
+        )
+        assert "import tilewise" in code and run.status == 0, run.terminal

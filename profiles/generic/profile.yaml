@@ -1,9 +1,9 @@
 # tilewise --profile generic --default-resources account=ACCOUNT partition=QUEUE
-# For PBS, SGE and LSF. src/tilewise/schedulers.py holds the commands of each.
+# For PBS, SGE and LSF. src/tilewise/workflow/schedulers.py holds the commands of each.
 __use_yte__: true
 __definitions__:
   - import shlex, sys
-  - adapter = shlex.join([sys.executable, "-m", "tilewise.schedulers"])
+  - adapter = shlex.join([sys.executable, "-m", "tilewise.workflow.schedulers"])
 executor: cluster-generic
 cluster-generic-submit-cmd: ?f"{adapter} submit"
 cluster-generic-status-cmd: ?f"{adapter} status"

@@ -1,32 +1,31 @@
-# In: `matrix.parquet`. Out, for each linkage: the tree, its cuts and its picture.
+# In: `matrix.parquet`. Out, for each linkage: the tree, its cuts, and the evidence for each cut.
 
 
 rule build_tree:
     input:
-        matrix=rules.merge_tiles.output.matrix,
+        matrix=rules.write_matrix.output.matrix,
     output:
-        merges=TREE / "merges.tsv",
-        newick=TREE / "tree.nwk",
-        leaves=TREE / "leaves.tsv",
-        left_out=TREE / "left_out.tsv",
+        merges="results/correlate/{name}/{method}/{linkage}/merges.tsv",
+        newick="results/correlate/{name}/{method}/{linkage}/tree.nwk",
+        leaves="results/correlate/{name}/{method}/{linkage}/leaves.tsv",
+        left_out="results/correlate/{name}/{method}/{linkage}/left_out.tsv",
     log:
-        CORRELATE_LOGS / "{method}/{linkage}/tree.log",
+        "logs/correlate/{name}/{method}/{linkage}/tree.log",
     conda:
         "../../envs/tilewise.yaml"
-    threads: 1
     resources:
-        **needs(per_input_byte(0.65), per_input_byte(5e-9)),
+        **plan.needs(per_input_byte(0.65), per_input_byte(5e-9)),
     params:
-        launch=launcher,
-        origin=matrix_origin,
-        between=setting("between"),
+        launch=plan.launch,
+        recipe=correlate.tree_recipe,
+        between=correlate.setting("between"),
     message:
         "{wildcards.name}: {wildcards.method}, {wildcards.linkage} tree"
     shell:
-        "{params.launch:q} build_tree --matrix {input.matrix:q} --method {wildcards.method}"
-        " --linkage {wildcards.linkage} --between {params.between} --merges {output.merges:q}"
-        " --newick {output.newick:q} --leaves {output.leaves:q} --left-out {output.left_out:q}"
-        " --log {log:q}"
+        "{params.launch:q} correlate/build_tree --matrix {input.matrix:q}"
+        " --method {wildcards.method} --linkage {wildcards.linkage} --between {params.between}"
+        " --merges {output.merges:q} --newick {output.newick:q} --leaves {output.leaves:q}"
+        " --left-out {output.left_out:q} --log {log:q}"
 
 
 rule cut_tree:
@@ -34,50 +33,56 @@ rule cut_tree:
         merges=rules.build_tree.output.merges,
         leaves=rules.build_tree.output.leaves,
     output:
-        clusters=shown(TREE / "clusters.tsv", "correlate"),
+        clusters=report(
+            "results/correlate/{name}/{method}/{linkage}/clusters.tsv",
+            category="correlate",
+            subcategory="{name}",
+        ),
     log:
-        CORRELATE_LOGS / "{method}/{linkage}/clusters.log",
+        "logs/correlate/{name}/{method}/{linkage}/clusters.log",
     localrule: True
     conda:
         "../../envs/tilewise.yaml"
-    threads: 1
     resources:
-        **needs(per_input_byte(20), libraries_mb=40),
+        **plan.needs(per_input_byte(20), libraries_mb=40),
     params:
-        launch=launcher,
-        origin=matrix_origin,
-        cuts=setting("clusters"),
+        launch=plan.launch,
+        recipe=correlate.clusters_recipe,
+        cuts=correlate.setting("clusters"),
     message:
         "{wildcards.name}: {wildcards.method}, {wildcards.linkage} clusters"
     shell:
-        "{params.launch:q} cut_tree --merges {input.merges:q} --leaves {input.leaves:q}"
+        "{params.launch:q} correlate/cut_tree --merges {input.merges:q} --leaves {input.leaves:q}"
         " --cuts {params.cuts} --clusters {output.clusters:q} --log {log:q}"
 
 
-rule draw_heatmap:
+rule choose_k:
     input:
-        matrix=rules.merge_tiles.output.matrix,
-        merges=rules.build_tree.output.merges,
+        matrix=rules.write_matrix.output.matrix,
         clusters=rules.cut_tree.output.clusters,
-        described=VALUES,
-        annotations=annotations_file,
+        described=rules.describe_values.output.described,
     output:
-        heatmap=shown(TREE / "heatmap.png", "correlate"),
+        choice="results/correlate/{name}/{method}/{linkage}/choice.tsv",
+        stability="results/correlate/{name}/{method}/{linkage}/stability.tsv",
+        confidence="results/correlate/{name}/{method}/{linkage}/confidence.tsv",
+        figure="results/correlate/{name}/{method}/{linkage}/choice.png",
     log:
-        CORRELATE_LOGS / "{method}/{linkage}/heatmap.log",
+        "logs/correlate/{name}/{method}/{linkage}/choice.log",
+    priority: 1  # The longest of a tree's jobs
     conda:
         "../../envs/tilewise.yaml"
-    threads: 1
     resources:
-        **needs(band_memory, per_input_byte(5e-9)),
+        **correlate.costs.consensus(),
     params:
-        launch=launcher,
-        origin=annotated_origin,
-        title="{name}: {method}, {linkage} linkage",
+        launch=plan.launch,
+        recipe=correlate.choice_recipe,
+        resamples=correlate.setting("resamples"),
+        seed=correlate.setting("seed"),
+        folder=subpath(output.choice, parent=True),
     message:
-        "{wildcards.name}: {wildcards.method}, {wildcards.linkage} heatmap"
+        "{wildcards.name}: {wildcards.method}, {wildcards.linkage} consensus"
     shell:
-        "{params.launch:q} draw_heatmap --matrix {input.matrix:q} --merges {input.merges:q}"
-        " --clusters {input.clusters:q} --method {wildcards.method} --title {params.title:q}"
-        " --values {input.described:q} --annotations={input.annotations:q}"
-        " --heatmap {output.heatmap:q} --log {log:q}"
+        "{params.launch:q} correlate/choose_k --matrix {input.matrix:q}"
+        " --clusters {input.clusters:q} --values {input.described:q} --method {wildcards.method}"
+        " --linkage {wildcards.linkage} --resamples {params.resamples} --seed {params.seed}"
+        " --folder {params.folder:q} --log {log:q}"

@@ -1,106 +1,77 @@
-# In: the blocks of a job with `network`. Out: its edges for each method, and its report.
+# In: the blocks of a job with `network`. Out: its edges for each method.
 
 
-rule sift_tile:
+rule screen_tile:
     input:
-        blocks=ancient(blocks_folder),
-        records=RECORDS,
+        blocks=ancient(correlate.blocks),
+        records=plan.records,
     output:
-        edges=CORRELATE_CACHE / "edges/{method}/{left}-{right}.edges.parquet",
-        counts=CORRELATE_CACHE / "edges/{method}/{left}-{right}.counts.parquet",
+        edges="results/cache/correlate/{name}/edges/{method}/{left}-{right}.edges.parquet",
+        histogram="results/cache/correlate/{name}/edges/{method}/{left}-{right}.counts.parquet",
     log:
-        CORRELATE_LOGS / "{method}/edges-{left}-{right}.log",
-    priority: lambda wildcards: int(wildcards.left != wildcards.right)
+        "logs/correlate/{name}/{method}/edges-{left}-{right}.log",
+    priority: correlate.costs.tile_priority
     group:
-        tile_row
+        correlate.costs.tile_row
     conda:
         "../../envs/tilewise.yaml"
-    threads: sift_threads
+    threads: correlate.costs.busy_threads
     resources:
-        **needs(by_layout(lambda shape: 3 * shape.block_bytes + 1e9), tile_seconds),
+        **correlate.costs.screen(),
     params:
-        launch=launcher,
-        left=lambda wildcards, input: block_files(wildcards, wildcards.left),
-        right=lambda wildcards, input: block_files(wildcards, wildcards.right),
-        vectors=lambda wildcards, input: layout(wildcards).vectors,
-        min_overlap=lambda wildcards: min_overlap(correlate_job(wildcards)),
-        selection=selection,
+        launch=plan.launch,
+        recipe=correlate.screening_recipe,
+        left=correlate.block_files("left"),
+        right=correlate.block_files("right"),
+        vectors=correlate.vector_count,
+        min_overlap=correlate.min_overlap,
+        selection=correlate.selection,
     message:
-        "{wildcards.name}: {wildcards.method}, edges of tile {wildcards.left}-{wildcards.right}"
+        "{wildcards.name}: {wildcards.method}, screening two blocks"
     shell:
-        "{params.launch:q} sift_tile --name {wildcards.name:q} --left {params.left:q}"
-        " --right {params.right:q} --method {wildcards.method} --min-overlap {params.min_overlap}"
-        " --selection {params.selection:q} --edges {output.edges:q} --counts {output.counts:q}"
-        " --vectors {params.vectors} --threads {threads} --log {log:q}"
+        "{params.launch:q} correlate/screen_tile --name {wildcards.name:q} --left {params.left:q}"
+        " --right {params.right:q} --vectors {params.vectors} --method {wildcards.method}"
+        " --min-overlap {params.min_overlap} --selection {params.selection:q}"
+        " --edges {output.edges:q} --histogram {output.histogram:q} --threads {threads}"
+        " --log {log:q}"
 
 
-# Waits for the checkpoint on behalf of the merge, as `gather_tiles` does.
+# It waits for the checkpoint on behalf of the edges, as `gather_blocks` does for other steps.
 rule gather_edges:
     input:
-        sifted_tiles,
+        correlate.screened_tiles,
     output:
-        done=temp(touch(CORRELATE_CACHE / "edges/{method}/done")),
+        done=temp(touch("results/cache/correlate/{name}/edges/{method}/done")),
     localrule: True
 
 
-rule merge_edges:
+rule write_edges:
     input:
         done=rules.gather_edges.output.done,
-        records=RECORDS,
+        records=plan.records,
     output:
         table="results/correlate/{name}/{method}/edges.parquet",
         edge_list="results/correlate/{name}/{method}/edges.tsv",
         summary="results/correlate/{name}/{method}/summary.json",
     log:
-        CORRELATE_LOGS / "{method}/edges.log",
+        "logs/correlate/{name}/{method}/edges.log",
     conda:
         "../../envs/tilewise.yaml"
-    threads: lambda wildcards: threads_for(4e6)
+    threads: correlate.costs.edges_threads
     resources:
-        **needs(1.2e9, seconds=120),
+        **plan.needs(1.2e9, seconds=120),
     params:
-        launch=launcher,
-        origin=matrix_origin,
-        selection=selection,
-        blocks=lambda wildcards, input: Path(input.done).parents[2] / "blocks",
-        tiles=subpath(input.done, parent=True),
+        launch=plan.launch,
+        recipe=correlate.edges_recipe,
+        blocks=correlate.blocks_folder,
+        tiles=correlate.tiles_folder,
+        min_overlap=correlate.min_overlap,
+        selection=correlate.selection,
     message:
-        "{wildcards.name}: {wildcards.method}, merging the edges"
+        "{wildcards.name}: {wildcards.method}, choosing the edges"
     shell:
-        "{params.launch:q} merge_edges --name {wildcards.name:q} --blocks {params.blocks:q}"
-        " --tiles {params.tiles:q} --method {wildcards.method} --selection {params.selection:q}"
+        "{params.launch:q} correlate/write_edges --name {wildcards.name:q}"
+        " --blocks {params.blocks:q} --tiles {params.tiles:q} --method {wildcards.method}"
+        " --min-overlap {params.min_overlap} --selection {params.selection:q}"
         " --table {output.table:q} --edge-list {output.edge_list:q} --summary {output.summary:q}"
         " --threads {threads} --log {log:q}"
-
-
-ruleorder: report_network > write_report
-
-
-rule report_network:
-    input:
-        account=rules.split_matrix.output.account,
-        summaries=network_summaries,
-    output:
-        page=shown("results/correlate/{name}/report.html", "correlate"),
-    log:
-        CORRELATE_LOGS / "report.log",
-    wildcard_constraints:
-        name=NETWORK_NAMES or "(?!)",
-    localrule: True
-    conda:
-        "../../envs/tilewise.yaml"
-    threads: 1
-    resources:
-        **needs(libraries_mb=100),
-    params:
-        launch=launcher,
-        origin=matrix_origin,
-        between=setting("between"),
-        methods=setting("methods"),
-        selection=selection,
-    message:
-        "{wildcards.name}: writing the report"
-    shell:
-        "{params.launch:q} report_network --name {wildcards.name:q} --account {input.account:q}"
-        " --between {params.between} --selection {params.selection:q} --methods {params.methods}"
-        " --summaries {input.summaries:q} --page {output.page:q} --log {log:q}"

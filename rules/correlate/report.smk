@@ -1,145 +1,107 @@
-# In: the blocks, matrices and trees. Out: `report.html`, and the tables and figures behind it.
+# In: a job's trees or networks. Out: its heatmaps, `report.html`, and the tables behind that.
 #
-# Only the heatmaps and the page read the annotations, so a change to those costs little.
+# Only these rules read the annotations, so a change to those costs little.
 
 
-# As with gather_tiles, this waits for the checkpoint so that the rules after it need not. Each
-# job has a file of its own, as renewing a shared one would rerun them all.
-rule gather_blocks:
+ruleorder: report_network > write_report
+
+
+rule draw_heatmap:
     input:
-        blocks_folder,
-    output:
-        done=temp(touch(CORRELATE_CACHE / "blocks-for-{step}")),
-    localrule: True
-
-
-rule describe_values:
-    input:
-        done=CORRELATE_CACHE / "blocks-for-values",
-        records=RECORDS,
-    output:
-        described=VALUES,
-    log:
-        CORRELATE_LOGS / "values.log",
-    conda:
-        "../../envs/tilewise.yaml"
-    threads: 1
-    resources:
-        **needs(seconds=by_layout(reading_seconds), libraries_mb=200),
-    params:
-        launch=launcher,
-        origin=blocks_origin,
-        blocks=lambda wildcards, input: Path(input.done).with_name("blocks"),
-        between=setting("between"),
-    message:
-        "{wildcards.name}: describing the {params.between}"
-    shell:
-        "{params.launch:q} describe_values --blocks {params.blocks:q} --between {params.between}"
-        " --values {output.described:q} --log {log:q}"
-
-
-rule find_neighbours:
-    input:
-        matrix=rules.merge_tiles.output.matrix,
-    output:
-        neighbours="results/correlate/{name}/{method}/neighbours.tsv",
-    log:
-        CORRELATE_LOGS / "{method}/neighbours.log",
-    conda:
-        "../../envs/tilewise.yaml"
-    threads: 1
-    resources:
-        **needs(band_memory, per_input_byte(5e-9), libraries_mb=150),
-    params:
-        launch=launcher,
-        origin=matrix_origin,
-    message:
-        "{wildcards.name}: {wildcards.method}, outliers and near-duplicates"
-    shell:
-        "{params.launch:q} find_neighbours --matrix {input.matrix:q} --method {wildcards.method}"
-        " --neighbours {output.neighbours:q} --log {log:q}"
-
-
-rule choose_k:
-    input:
-        matrix=rules.merge_tiles.output.matrix,
+        matrix=rules.write_matrix.output.matrix,
+        merges=rules.build_tree.output.merges,
         clusters=rules.cut_tree.output.clusters,
-        described=VALUES,
+        described=rules.describe_values.output.described,
+        annotations=correlate.annotations,
     output:
-        choice=TREE / "choice.tsv",
-        stability=TREE / "stability.tsv",
-        confidence=TREE / "confidence.tsv",
-        figure=TREE / "choice.png",
+        heatmap=report(
+            "results/correlate/{name}/{method}/{linkage}/heatmap.png",
+            category="correlate",
+            subcategory="{name}",
+        ),
     log:
-        CORRELATE_LOGS / "{method}/{linkage}/choice.log",
-    priority: 1  # The longest of a tree's jobs
+        "logs/correlate/{name}/{method}/{linkage}/heatmap.log",
     conda:
         "../../envs/tilewise.yaml"
-    threads: 1
     resources:
-        **needs(lambda wildcards, input: min(input.size, 6e8), consensus_seconds),
+        **correlate.costs.reading_matrix(libraries_mb=300),
     params:
-        launch=launcher,
-        origin=matrix_origin,
-        resamples=setting("resamples"),
-        seed=setting("seed"),
-        folder=subpath(output.choice, parent=True),
+        launch=plan.launch,
+        recipe=correlate.heatmap_recipe,
+        annotations=correlate.annotation_arguments,
+        title="{name}: {method}, {linkage} linkage",
     message:
-        "{wildcards.name}: {wildcards.method}, {wildcards.linkage} consensus"
+        "{wildcards.name}: {wildcards.method}, {wildcards.linkage} heatmap"
     shell:
-        "{params.launch:q} choose_k --matrix {input.matrix:q} --clusters {input.clusters:q}"
-        " --values {input.described:q} --method {wildcards.method} --linkage {wildcards.linkage}"
-        " --resamples {params.resamples} --seed {params.seed} --folder {params.folder:q}"
-        " --log {log:q}"
-
-
-rule find_markers:
-    input:
-        done=CORRELATE_CACHE / "blocks-for-{method}-{linkage}",
-        clusters=rules.cut_tree.output.clusters,
-    output:
-        markers=TREE / "markers.tsv",
-    log:
-        CORRELATE_LOGS / "{method}/{linkage}/markers.log",
-    conda:
-        "../../envs/tilewise.yaml"
-    threads: 1
-    resources:
-        **needs(seconds=by_layout(reading_seconds)),
-    params:
-        launch=launcher,
-        origin=matrix_origin,
-        blocks=lambda wildcards, input: Path(input.done).with_name("blocks"),
-    message:
-        "{wildcards.name}: {wildcards.method}, {wildcards.linkage} markers"
-    shell:
-        "{params.launch:q} find_markers --blocks {params.blocks:q} --clusters {input.clusters:q}"
-        " --markers {output.markers:q} --log {log:q}"
+        "{params.launch:q} correlate/draw_heatmap --matrix {input.matrix:q}"
+        " --merges {input.merges:q} --clusters {input.clusters:q} --values {input.described:q}"
+        " --annotations {params.annotations:q} --method {wildcards.method} --title {params.title:q}"
+        " --heatmap {output.heatmap:q} --log {log:q}"
 
 
 rule write_report:
     input:
-        report_parts,
-        account=rules.split_matrix.output.account,
-        described=VALUES,
-        annotations=annotations_file,
+        trees=correlate.tree_results,
+        description=rules.split_matrix.output.description,
+        described=rules.describe_values.output.described,
+        annotations=correlate.annotations,
     output:
-        report=shown("results/correlate/{name}/report.html", "correlate"),
+        report=report(
+            "results/correlate/{name}/report.html",
+            category="correlate",
+            subcategory="{name}",
+        ),
+        findings="results/correlate/{name}/findings.txt",
         tables=directory("results/correlate/{name}/tables"),
     log:
-        CORRELATE_LOGS / "report.log",
+        "logs/correlate/{name}/report.log",
     conda:
         "../../envs/tilewise.yaml"
-    threads: 1
     resources:
-        **needs(seconds=10),
+        **plan.needs(seconds=10),
     params:
-        launch=launcher,
-        origin=annotated_origin,
-        settings=report_settings,
+        launch=plan.launch,
+        recipe=correlate.report_recipe,
+        settings=correlate.report_settings,
+        annotations=correlate.annotation_arguments,
     message:
-        "{wildcards.name}: writing {output.report}"
+        "{wildcards.name}: writing the report"
     shell:
-        "{params.launch:q} write_report --settings {params.settings:q} --account {input.account:q}"
-        " --values {input.described:q} --annotations={input.annotations:q}"
-        " --tables {output.tables:q} --report {output.report:q} --log {log:q}"
+        "{params.launch:q} correlate/write_report --settings {params.settings:q}"
+        " --description {input.description:q} --values {input.described:q}"
+        " --annotations {params.annotations:q} --tables {output.tables:q}"
+        " --findings {output.findings:q} --report {output.report:q} --log {log:q}"
+
+
+rule report_network:
+    input:
+        summaries=correlate.network_summaries,
+        description=rules.split_matrix.output.description,
+    output:
+        page=report(
+            "results/correlate/{name}/report.html",
+            category="correlate",
+            subcategory="{name}",
+        ),
+        findings="results/correlate/{name}/findings.txt",
+    log:
+        "logs/correlate/{name}/report.log",
+    wildcard_constraints:
+        name=correlate.network_names,
+    localrule: True
+    conda:
+        "../../envs/tilewise.yaml"
+    resources:
+        **plan.needs(libraries_mb=100),
+    params:
+        launch=plan.launch,
+        recipe=correlate.report_recipe,
+        between=correlate.setting("between"),
+        selection=correlate.selection,
+    message:
+        "{wildcards.name}: writing the report"
+    shell:
+        "{params.launch:q} correlate/report_network --name {wildcards.name:q}"
+        " --description {input.description:q} --between {params.between}"
+        " --selection {params.selection:q} --summaries {input.summaries:q}"
+        " --findings {output.findings:q} --page {output.page:q} --log {log:q}"

@@ -1,7 +1,57 @@
-"""Split an analysis into parquet blocks, run one job per block or pair of blocks, and merge.
+"""Correlations, trees, networks and alignments, on arrays and data frames or as a workflow.
 
-The Snakemake workflow calls this package, which knows nothing of Snakemake. Jobs are short-lived
-processes, so packages import nothing on behalf of their modules.
+    import tilewise
+
+    x = tilewise.read_matrix("expression.csv")
+    tree = tilewise.hclust(tilewise.distances(x, method="spearman"), "ward.D2")
+    groups = tree.cut(3)
+
+Each name is imported on first use, so that a job or a program pays only for what it calls.
 """
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tilewise.library.correlations import cor, distances
+    from tilewise.library.networks import top_edges
+    from tilewise.library.ontologies import match_ontologies
+    from tilewise.library.reading import read_matrix
+    from tilewise.library.trees import LabelledTree, hclust
+    from tilewise.runtime.errors import InputError
+    from tilewise.workflow.launch import run
+
+__version__ = "0.2.0"
+
+_MODULES = {
+    "InputError": "runtime.errors",
+    "LabelledTree": "library.trees",
+    "cor": "library.correlations",
+    "distances": "library.correlations",
+    "hclust": "library.trees",
+    "match_ontologies": "library.ontologies",
+    "read_matrix": "library.reading",
+    "run": "workflow.launch",
+    "top_edges": "library.networks",
+}
+__all__ = [
+    "InputError",
+    "LabelledTree",
+    "cor",
+    "distances",
+    "hclust",
+    "match_ontologies",
+    "read_matrix",
+    "run",
+    "top_edges",
+]
+
+if not TYPE_CHECKING:  # Or a type checker would accept any name.
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'tilewise' has no attribute {name!r}")
+        return getattr(import_module(f"tilewise.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,6 +1,5 @@
 """The `tilewise` command: Snakemake with the bundled workflow, and `tilewise init`."""
 
-import argparse
 import gc
 import os
 import re
@@ -10,11 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tilewise import __version__
-from tilewise.errors import PREFIX, InputError
-
-_PACKAGE = Path(__file__).parent
-# A wheel carries the workflow inside the package; in a clone it is at the top.
-WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+from tilewise.config.location import WORKFLOW
+from tilewise.runtime.errors import PREFIX, InputError
 
 _PLUGINS = {  # For each profile, the extra that brings its executor, and that module
     "slurm": ("slurm", "snakemake_executor_plugin_slurm"),
@@ -23,50 +19,74 @@ _PLUGINS = {  # For each profile, the extra that brings its executor, and that m
 _SETS_CORES = re.compile(r"-[a-z]*[cj]|--(cores|jobs|profile|executor)")
 
 USAGE = """\
-usage: tilewise init                  write a starter config.yaml and its example data
-       tilewise [SNAKEMAKE ARGUMENTS]  run the jobs in config.yaml, on all cores
+usage: tilewise [OPTION ...] [FILE ...]   run the jobs in config.yaml, or make only these files
+       tilewise init                      write a starter config.yaml and its example data
 
-Common arguments:
+Results go to results/SECTION/NAME, and report.html there is the page to read first. A FILE is one
+of them, such as results/correlate/NAME/pearson/matrix.parquet.
+
+options:
   --configfile FILE   use another config
-  --cores N           use N cores
+  --cores N           use N cores, in place of all
   --profile slurm     submit the jobs to SLURM; or generic, for PBS, SGE and LSF
-  --dry-run           show what would run
   --keep-going        finish the other jobs when one fails
-  FILE                make only this result, such as results/correlate/NAME/pearson/matrix.parquet
+  --dry-run           show what would run, and why
+  --verbose           show Snakemake's output, which is always in .snakemake/log
+  --quiet             show only errors
+  --version           show the version
+  --help              show this text
 
-`snakemake --help` lists them all.\
+Any other option is passed to Snakemake, and `snakemake --help` lists them all.\
 """
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] == ["init"]:
-        if arguments[1:]:
-            sys.exit(USAGE)
-        init(Path.cwd())
-    elif arguments in (["-h"], ["--help"]):
-        print(USAGE)
-    elif arguments == ["--version"]:
-        print(f"tilewise {__version__}")
-    else:
-        gc.set_threshold(200_000)  # Importing Snakemake makes many objects, and no garbage.
-        from snakemake.cli import main as snakemake  # Slow to import
-
-        _check_config_files(arguments)
-        snakemake(snakemake_arguments(arguments))
-
-
-def _check_config_files(arguments: list[str]) -> None:
-    """Snakemake reads them before the workflow can."""
-    from tilewise.config import check_yaml
-
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--configfile", "--configfiles", nargs="+", default=[])
     try:
-        for path in parser.parse_known_args(arguments)[0].configfile:
-            check_yaml(path)
+        if {"-h", "--help"}.intersection(arguments):
+            print(USAGE)
+        elif {"-v", "--version"}.intersection(arguments):
+            print(f"tilewise {__version__}")
+        elif arguments == ["init"]:
+            init(Path.cwd())
+        elif arguments[:1] == ["init"]:
+            raise InputError("init takes no arguments; run it in the folder that you want to use")
+        else:
+            sys.exit(0 if run_workflow(arguments) else 1)
     except InputError as error:
         sys.exit(f"{PREFIX}{error}")
+    except KeyboardInterrupt:
+        sys.exit(f"{PREFIX}interrupted; run it again to go on from here")
+
+
+def run_workflow(arguments: list[str]) -> bool:
+    """Run Snakemake in this process, and tell whether it succeeded."""
+    gc.set_threshold(200_000)  # Importing and planning make many objects, and little garbage.
+    from tilewise.config.files import check_yaml  # These are slow to import.
+    from tilewise.runtime.logs import QUIET_VARIABLE
+    from tilewise.workflow.internals import Command
+    from tilewise.workflow.terminal import Terminal
+
+    command = Command(snakemake_arguments([word for word in arguments if word != "--verbose"]))
+    for path in command.config_files:  # Snakemake reads them before the workflow can.
+        check_yaml(path)
+    if command.is_dry_run:
+        sys.stderr.write(command.remarks.getvalue())
+        return command.run(lambda snakemake: None)
+    if verbose := "--verbose" in arguments or command.asks_for_output:
+        sys.stderr.write(command.remarks.getvalue())
+    else:
+        os.environ[QUIET_VARIABLE] = "1"
+    terminal, succeeded = (
+        Terminal(verbose=verbose, quiet=not verbose and command.take_quiet()),
+        None,
+    )
+    try:
+        succeeded = command.run(terminal.attach)
+    finally:
+        terminal.close(succeeded)
+    gc.freeze()  # The last collection would free nothing of use.
+    return succeeded
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
@@ -91,7 +111,7 @@ def _bundled_profile(previous: str, argument: str) -> str:
         return argument
     extra, plugin = _PLUGINS.get(argument, ("", ""))
     if plugin and not find_spec(plugin):
-        sys.exit(f"{PREFIX}--profile {argument} needs a plugin; install tilewise with [{extra}]")
+        raise InputError(f"--profile {argument} needs a plugin; install tilewise with [{extra}]")
     return str(bundled)
 
 
@@ -100,7 +120,7 @@ def init(folder: Path) -> None:
     config, data = folder / "config.yaml", folder / "example"
     for path in config, data:
         if path.exists():
-            sys.exit(f"{PREFIX}{path} exists already; move it away, or run init in another folder")
+            raise InputError(f"{path} exists already; move it away, or run init in another folder")
     shutil.copytree(WORKFLOW / "config/example", data, copy_function=shutil.copyfile)
     data.chmod(0o755)  # Not the mode of a read-only install
     example = (WORKFLOW / "config/config.yaml").read_text(encoding="utf-8")

@@ -1,10 +1,9 @@
 import pytest
 import yaml
 
-from helpers import SCHEMA
 from tilewise.align.batch import Pair, list_pairs
-from tilewise.config import resolve
-from tilewise.errors import InputError
+from tilewise.config.schema import resolve
+from tilewise.runtime.errors import InputError
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def pairs(tmp_path, monkeypatch):
 
     def pairs(job, table=""):
         (tmp_path / "pairs.tsv").write_text(table)
-        config = resolve({"align": {"x": yaml.safe_load(job)}}, SCHEMA, "my.yaml")
+        config = resolve({"align": {"x": yaml.safe_load(job)}}, "my.yaml")
         return list_pairs(config["align"]["x"], "my.yaml")
 
     return pairs

@@ -10,7 +10,7 @@ from tilewise.align.alignment_format import write_alignment
 from tilewise.align.batch import MatcherSettings
 from tilewise.align.external import run_matcher
 from tilewise.align.mappings import Mapping
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 SIDES = build("s", {"a b": [], "c&d": []}), build("t", {"x": [], "y": []})
 

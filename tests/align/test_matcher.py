@@ -8,7 +8,7 @@ from tilewise.align.matcher.builtin import propose
 from tilewise.align.ontology import LINKS
 from tilewise.align.partition import partition
 from tilewise.align.read.load import read_ontology
-from tilewise.align.summary import compare
+from tilewise.align.reference import compare
 
 
 def align(source, target, background=(), subsumptions=False):

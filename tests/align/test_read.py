@@ -6,11 +6,12 @@ import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
 from ontologies import REAL, needs_real_data
-from tilewise.align.ontology import Ontology
+from scripts.align.load_ontology import load_ontology
 from tilewise.align.owl import write_owl
-from tilewise.align.read.load import load_ontology, read_ontology
+from tilewise.align.read.load import read_ontology
+from tilewise.align.store import open_ontology, write_ontology
 from tilewise.align.words import content, normalise
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 PREFIXES = """
 @prefix : <http://purl.obolibrary.org/obo/> .
@@ -125,8 +126,8 @@ def test_every_syntax_gives_the_same_ontology(read, syntax):
 
 def test_parquet_and_owl_parts_read_back(read, tmp_path):
     ontology = read(TURTLE)
-    ontology.write(tmp_path / "x.parquet")
-    assert Ontology.read(tmp_path / "x.parquet") == ontology
+    write_ontology(tmp_path / "x.parquet", ontology)
+    assert open_ontology(tmp_path / "x.parquet") == ontology
     write_owl(ontology, tmp_path / "part.owl", ontology.iri)
     assert pyhornedowl.open_ontology_from_file(str(tmp_path / "part.owl"), "rdf").get_classes()
     assert read_ontology(tmp_path / "part.owl", {}) == replace(ontology, xrefs=[[]] * 4)
@@ -156,7 +157,7 @@ def test_imports_are_skipped_and_named_unless_given_a_file(read, tmp_path, caplo
     (tmp_path / "x.obo").write_text(OBO.replace("ontology: x", "import: http://example.org/deeper"))
     imports = {"http://purl.obolibrary.org/obo/x.owl": str(tmp_path / "x.obo")}
     load_ontology(tmp_path / "any.owl", imports, tmp_path / "loaded.parquet")
-    assert len(Ontology.read(tmp_path / "loaded.parquet")) == 5
+    assert len(open_ontology(tmp_path / "loaded.parquet")) == 5
     assert "skipped 2 imports" in caplog.text and "http://example.org/deeper" in caplog.text
 
 

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from searches import Searched, listening, troubled_job
-from tilewise.errors import InputError
 from tilewise.optimize.dispatch import Dispatcher
+from tilewise.runtime.errors import InputError
 
 pytest.importorskip("dask_jobqueue")
 pytestmark = pytest.mark.skipif(not os.environ.get("SLURM_CONF"), reason="needs the SLURM sandbox")

@@ -5,9 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from helpers import CASES, assert_close, read_table, upper
-from tilewise.correlate.heatmap import draw_heatmap
-from tilewise.correlate.methods import METHODS
-from tilewise.errors import InputError
+from scripts.correlate.draw_heatmap import draw_heatmap
+from tilewise.correlate.measures import MEASURES
+from tilewise.runtime.errors import InputError
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def test_values(case, name, blocks):
         case(name, blocks=blocks, min_overlap=1),
         read_table(CASES / name / "expected.csv"),
     )
-    for method in METHODS:
+    for method in MEASURES:
         assert_close(method, upper(run.matrix(method)), expected[method])
 
 
@@ -71,7 +71,7 @@ def test_a_deep_tree_is_ordered_written_and_drawn(case):
     assert np.cumsum((newick == ord("(")) * 1 - (newick == ord(")"))).max() == 1499
     assert sorted(read_table(folder / "clusters.tsv").order) == list(range(1, 1501))
     inputs = run.matrix_file("euclidean"), folder / "merges.tsv", folder / "clusters.tsv"
-    draw_heatmap(*inputs, run.values_file(), "", "euclidean", "deep", folder / "heatmap.png")
+    draw_heatmap(*inputs, run.values_file(), [], "euclidean", "deep", folder / "heatmap.png")
     assert (folder / "heatmap.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -92,7 +92,7 @@ def test_log_of_zero(case):
         case("log_of_zero")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MEASURES)
 def test_pairs_without_overlap_are_named(case, method):
     run = case("no_overlap", blocks=2)
     assert np.isnan(upper(run.matrix(method))).nonzero()[0].tolist() == [0, 4]

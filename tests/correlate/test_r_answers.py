@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from helpers import ANSWERS, ROOT, assert_close, read_table, upper
-from tilewise.correlate.hclust import Tree
-from tilewise.correlate.methods import LINKAGES, METHODS
-from tilewise.correlate.tree import hclust
+from tilewise.correlate.cluster.hclust import hclust
+from tilewise.correlate.cluster.linkages import LINKAGES
+from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.store.trees import read_merges
 
 INPUTS = ["continuous", "counts", "missing", "offset", "duplicates"]
 KEY = ["input", "metric", "method"]
@@ -26,7 +27,7 @@ def assert_same_tree(tree, key):
     np.testing.assert_allclose(tree.heights, merges.height, rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MEASURES)
 @pytest.mark.parametrize("name", INPUTS)
 def test_every_value_and_untied_tree(pipeline, name, method):
     run = pipeline(ANSWERS / f"input_{name}.csv", blocks=3)
@@ -38,7 +39,7 @@ def test_every_value_and_untied_tree(pipeline, name, method):
 
     for key in (key for key in UNTIED if key[:2] == (name, method)):
         folder = run.tree(method, key[2])
-        assert_same_tree(Tree.read(folder / "merges.tsv"), key)
+        assert_same_tree(read_merges(folder / "merges.tsv"), key)
         clusters = read_table(folder / "clusters.tsv")
         found = {"order": np.argsort(clusters.order) + 1} | {
             f"k{k}": clusters[f"k{k}"] for k in range(2, 7)
@@ -59,7 +60,7 @@ def test_linkage_on_the_distances_of_r():
 @pytest.mark.parametrize("name", INPUTS)
 def test_blocks_change_no_value_and_no_cluster_even_under_ties(pipeline, name):
     first, *others = (pipeline(ANSWERS / f"input_{name}.csv", blocks=k) for k in (1, 2, 3, 7))
-    for method in METHODS:
+    for method in MEASURES:
         expected = {linkage: first.clusters(method, linkage) for linkage in LINKAGES}
         for other in others:
             np.testing.assert_allclose(

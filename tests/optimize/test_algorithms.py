@@ -9,11 +9,11 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 from searches import Searched
-from tilewise.errors import InputError
 from tilewise.optimize.algorithms import BUILDERS
 from tilewise.optimize.algorithms.dominance import best_of
 from tilewise.optimize.algorithms.smpso import crowding
 from tilewise.optimize.settings import METHODS
+from tilewise.runtime.errors import InputError
 
 MANY = [name for name, method in METHODS.items() if method.many_objectives]
 MIXED = """

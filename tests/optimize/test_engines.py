@@ -10,11 +10,11 @@ import pytest
 
 from helpers import ROOT
 from searches import XY, Searched, checked, listening, troubled_job
-from tilewise.errors import InputError
 from tilewise.optimize import engines
 from tilewise.optimize.dispatch import Dispatcher
 from tilewise.optimize.engines import remote
 from tilewise.optimize.engines.tasks import Assignment, Task
+from tilewise.runtime.errors import InputError
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from searches import XY, Searched
-from tilewise.errors import InputError
 from tilewise.optimize.engines.tasks import Outcome
 from tilewise.optimize.journal import Journal
 from tilewise.optimize.settings import METHODS
+from tilewise.runtime.errors import InputError
 
 SLOW = (
     "import time\ndef f(v):\n    time.sleep(v['y'] / 1000)\n    return v['x'], 1 - v['x'] + v['y']"

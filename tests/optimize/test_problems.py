@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
+from scripts.optimize.prepare_panel import prepare_panel
 from searches import XY, Searched, checked
-from tilewise.errors import InputError
 from tilewise.optimize.checks import benchmark_names, files_of
-from tilewise.optimize.problems.panel import prepare_panel
+from tilewise.runtime.errors import InputError
 
 MOVING = """
 def load(path): return float(open(path).read())
@@ -58,7 +58,7 @@ def test_a_panel_finds_the_features_that_carry_the_structure(pipeline, rng, betw
     values = rng.normal(size=(60, 20))
     values[[4, 30, 51]] *= 30
     values[7, 3] = np.nan
-    prepare_panel(pipeline(values, blocks=3, between=between).blocks, between, Path("panel"))
+    prepare_panel(pipeline(values, blocks=3, between=between).blocks, Path("panel"))
     problem = {"panel": "cohort", "max_features": 6}
     found = Searched(cohort=[Path("panel")], problem=problem, population=20, evaluations=1000)
     assert list(found.front.panel[found.front.f1 == 3]) == ["g5;g31;g52"]

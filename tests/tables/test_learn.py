@@ -6,7 +6,7 @@ from sklearn.decomposition import NMF
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import scale
 
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 
 def frame_of(values):

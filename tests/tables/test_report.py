@@ -1,12 +1,12 @@
 import pytest
 
+from scripts.tables.report_table import report_table
 from table_jobs import DATA
-from tilewise.tables.report import report_table
 
 
 def page_of(result):
     page = result.path.with_name("report.html")
-    report_table(result.plan, result.path, result.summary, page)
+    report_table(result.plan, result.path, result.summary, page.with_name("findings.txt"), page)
     return page.read_text()
 
 

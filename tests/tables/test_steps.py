@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 import yaml
 
-from helpers import SCHEMA
+from scripts.tables.read_table import read_table
 from table_jobs import DATA, assert_same, plan_of
-from tilewise.config import check_yaml
-from tilewise.errors import InputError
-from tilewise.tables.read.files import read_table
+from tilewise.config.files import check_yaml
+from tilewise.config.schema import load_schema
+from tilewise.runtime.errors import InputError
 from tilewise.tables.steps import STEPS
 
 CASES = yaml.safe_load((DATA / "cases.yaml").read_text())
@@ -125,7 +125,7 @@ def test_a_range_that_yaml_would_misread_is_refused(tmp_path):
 
 
 def test_the_schema_has_every_step():
-    assert {*yaml.safe_load(SCHEMA.read_text())["$defs"]["steps"]} == {*STEPS}
+    assert {*load_schema()["$defs"]["steps"]} == {*STEPS}
 
 
 FUNCTIONS = """

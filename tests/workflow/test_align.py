@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from helpers import ROOT, read_table, run_command, run_workflow
-from tilewise.align.summary import read_reference
+from tilewise.align.reference import read_reference
 
 FILES = ["lab.ttl", "catalogue.obo", "inventory.ofn"]
 PAIR = "results/align/a/lab-catalogue"

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import CASES, ROOT, assert_close, run_command, run_workflow, slow_matrix, write_matrix
+from helpers import (
+    CASES,
+    ROOT,
+    assert_close,
+    run_command,
+    run_tilewise,
+    run_workflow,
+    slow_matrix,
+    write_matrix,
+)
 
 MATRIX = "results/correlate/a/pearson/matrix.parquet"
 CLUSTERS = "results/correlate/a/pearson/ward.D2/clusters.tsv"
@@ -46,11 +55,7 @@ def test_all_methods_with_awkward_paths(tmp_path, values):
 
 def test_only_what_a_change_touches_runs_again(tmp_path, values):
     job = {"input": "in.csv"}
-    assert run_workflow(tmp_path, {"a": job}, MATRIX).rules == [
-        "compute_tile",
-        "merge_tiles",
-        "split_matrix",
-    ]
+    assert run_workflow(tmp_path, {"a": job}, MATRIX).rules == ["split_matrix", "write_matrix"]
     for_cut = ["choose_k", "cut_tree", "draw_heatmap", "find_markers", "write_report"]
     for_matrix = ["build_tree", "find_neighbours", *for_cut]
     assert run_workflow(tmp_path, {"a": job}).rules == sorted(["describe_values", *for_matrix])
@@ -58,7 +63,7 @@ def test_only_what_a_change_touches_runs_again(tmp_path, values):
     job["clusters"] = [3]
     assert run_workflow(tmp_path, {"a": job}).rules == for_cut
     job["methods"] = ["pearson", "euclidean"]
-    added = sorted(["compute_tile", "merge_tiles", *for_matrix])
+    added = sorted(["write_matrix", *for_matrix])
     assert run_workflow(tmp_path, {"a": job}).rules == added
     shutil.rmtree(tmp_path / "results/cache")
     assert run_workflow(tmp_path, {"a": job}).rules == []
@@ -114,16 +119,18 @@ def test_a_tree_that_cannot_fit_is_refused_before_any_tile(tmp_path, rng):
 
 def test_every_run_says_how_the_input_was_read(tmp_path):
     (tmp_path / "in.csv").write_text("gene,Length,a,b\ng1,9,1,2\ng2,8,NA,1\ng3,7,5,3\ng4,6,2,2\n")
-    for target in MATRIX, CLUSTERS:
-        run = run_workflow(tmp_path, {"a": {"input": "in.csv"}}, target)
-        for text in run.terminal, (tmp_path / "results/correlate/a/input.txt").read_text():
-            assert text.count("2 samples x 4 features, with 1 missing value") == 1
-            assert "a known annotation: 'Length' (column 2)" in text
+    jobs = {"a": {"input": "in.csv"}}
+    runs = [run_workflow(tmp_path, jobs, MATRIX)]
+    runs += [run_tilewise(tmp_path, {"correlate": jobs}, CLUSTERS) for _ in range(2)]
+    stored = (tmp_path / "results/correlate/a/input.txt").read_text()
+    for text in stored, *(run.terminal for run in runs):
+        assert text.count("2 samples x 4 features, with 1 missing value") == 1
+        assert "a known annotation: 'Length' (column 2)" in text
 
 
 def test_a_dry_run_plans_and_writes_no_results(tmp_path, values):
     run = run_workflow(tmp_path, {"a": {"input": "in.csv"}}, "--dry-run")
-    assert run.status == 0 and "merge_tiles" in run.terminal
+    assert run.status == 0 and "write_matrix" in run.terminal
     assert not (tmp_path / "results").exists()
 
 
@@ -132,18 +139,6 @@ def test_results_without_records_are_not_trusted(tmp_path, values):
     shutil.rmtree(tmp_path / ".snakemake")
     assert run_workflow(tmp_path, {"a": {"input": "in.csv", "ignore_columns": "s1"}}, MATRIX).rules
     assert len(read_matrix(tmp_path / MATRIX)) == 8
-
-
-def test_changed_code_reruns_but_a_moved_install_does_not(tmp_path, values):
-    jobs, copy = {"a": {"input": "in.csv"}}, tmp_path / "copy"
-    for part in "src", "rules", "scripts", "config", "envs", "profiles":
-        shutil.copytree(ROOT / part, copy / part, copy_function=shutil.copyfile)
-    shutil.copy(ROOT / "Snakefile", copy)
-    first = run_workflow(tmp_path, jobs, MATRIX).rules
-    assert run_workflow(tmp_path, jobs, MATRIX, root=copy).rules == []
-    with (copy / "src/tilewise/correlate/tile.py").open("a") as source:
-        source.write("# changed\n")
-    assert run_workflow(tmp_path, jobs, MATRIX, root=copy).rules == first
 
 
 def test_bad_input_is_one_line_and_never_passes_for_the_old_result(tmp_path, values):
@@ -185,10 +180,8 @@ def test_snakemake_itself_imports_nothing_heavy(tmp_path, values):
         MATRIX,
     ]
     imported = set(run_command(command, tmp_path).terminal.split())
-    assert "tilewise.config" in imported and not imported & {"pyarrow", "pandas", "matplotlib"}
-
-
-def test_snakemake_still_has_the_rate_limiter_that_the_hooks_lift():
-    from snakemake.scheduling.job_scheduler import JobScheduler
-
-    assert "job_rate_limiter" in JobScheduler.__init__.__code__.co_names
+    assert "tilewise.config.schema" in imported and not imported & {
+        "pyarrow",
+        "pandas",
+        "matplotlib",
+    }

@@ -8,7 +8,8 @@ import venv
 import pytest
 
 from helpers import ROOT, read_table, run_command
-from tilewise.cli import WORKFLOW, snakemake_arguments
+from tilewise.cli import snakemake_arguments
+from tilewise.config.location import WORKFLOW
 
 SHIPPED = ["src", "rules", "scripts", "config", "envs", "profiles"]
 PIP = [sys.executable, "-m", "pip"]
@@ -58,10 +59,11 @@ def test_init_and_run(tmp_path, package):
     )
     succeed([tilewise, "init"], work)
     assert "config.yaml exists already" in run_command([tilewise, "init"], work).error
-    run = run_command([tilewise], work)
+    run = run_command([tilewise, "--verbose"], work)
     assert run.rules.count("draw_heatmap") == 4 and str(ROOT / "Snakefile") not in run.terminal
     clusters = read_table(work / "results/correlate/leukaemia/pearson/ward.D2/clusters.tsv")
     assert list(clusters.k2.value_counts()) == [25, 13]
+    assert next(prefix.glob("lib/*/site-packages/tilewise/py.typed"))
 
 
 def test_all_cores_unless_told_and_bundled_profiles(tmp_path, monkeypatch):

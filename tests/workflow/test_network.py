@@ -11,13 +11,18 @@ def test_a_network_of_features_and_its_reruns(tmp_path, rng):
     path.write_text(path.read_text().replace("\ng", "\n<script>"))
     job = {"input": "in.csv", "methods": ["pearson", "kendall"], "network": {"top_k": 2}}
     run = run_workflow(tmp_path, {"my net": job})
-    assert run.rules.count("sift_tile") == 2 and "of features" in run.terminal
+    assert run.rules.count("write_edges") == 2 and "of features" in run.terminal
     results = tmp_path / "results/correlate/my net"
     assert len(pd.read_parquet(results / "kendall/edges.parquet")) == 60
     assert not list(results.rglob("matrix.parquet"))
     page = (results / "report.html").read_text()
     assert "&lt;script&gt;" in page and "<script>" not in page
     assert run_workflow(tmp_path, {"my net": job}).rules == []
+
+    whole = pd.read_parquet(results / "kendall/edges.parquet")
+    job |= {"blocks": 2}
+    assert run_workflow(tmp_path, {"my net": job}).rules.count("screen_tile") == 6
+    assert pd.read_parquet(results / "kendall/edges.parquet").equals(whole)
 
     job |= {"network": {"top_k": 3}}
     assert "split_matrix" not in run_workflow(tmp_path, {"my net": job}).rules

@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import numpy as np
@@ -64,7 +63,7 @@ def test_a_run_killed_at_each_stage_ends_with_the_same_bytes(reference, tmp_path
         "split",
         "ranks/*",
         "*/tile-*",
-        "*/merge",
+        "*/matrix",
         "*/*/tree",
         "*/*/choice",
         "report",
@@ -77,7 +76,7 @@ def test_a_run_killed_at_each_stage_ends_with_the_same_bytes(reference, tmp_path
                 assert run.poll() is None
                 time.sleep(0.002)
             os.killpg(run.pid, signal.SIGKILL)
-        tiles = tile_times(tmp_path) if stage == "*/merge" else tiles
+        tiles = tile_times(tmp_path) if stage == "*/matrix" else tiles
         assert run_command([*command, "--unlock"], tmp_path).status == 0
     assert run_command(workflow_command(tmp_path, config), tmp_path).rules
     assert result_bytes(tmp_path) == result_bytes(expected)
@@ -171,16 +170,4 @@ def test_a_job_keeps_to_its_threads(tmp_path, rng):
     command = workflow_command(tmp_path, config, f"{TREE}/merges.tsv", "--max-threads", "1")
     run = run_command(command, tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)})
     notes = [line for line in run.terminal.splitlines() if line.startswith("pools")]
-    assert len(notes) == len(run.rules) == 4 and set(notes) == {"pools 1 1 1"}
-
-
-def test_another_workflow_uses_this_one_as_a_module(reference, tmp_path):
-    config, _ = reference
-    example = (ROOT / "docs/clusters.md").read_text().split("```python\n")[1].split("```")[0]
-    (tmp_path / "Snakefile").write_text(example.replace("path/to/tilewise", str(ROOT)))
-    job = config["correlate"]["a"] | {"methods": "pearson"}
-    config = {"tilewise": {"correlate": {"leukaemia": job}}}
-    (tmp_path / "config.yaml").write_text(json.dumps(config))
-    run = run_command([sys.executable, "-m", "snakemake", "--cores", "2"], tmp_path)
-    assert "tilewise_compute_tile" in run.rules
-    assert (tmp_path / "patients.txt").read_text().split() == ["60"]
+    assert len(notes) == len(run.rules) == 3 and set(notes) == {"pools 1 1 1"}

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from tilewise.align.mappings import Mapping
 from tilewise.align.safe_xml import vet_xml
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 
 _PAGE = """\
 <?xml version="1.0" encoding="utf-8"?>

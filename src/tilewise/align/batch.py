@@ -10,8 +10,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from tilewise.config import existing_file
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
+from tilewise.runtime.paths import workflow_input
 
 _PLACEHOLDERS = ("{source}", "{target}", "{output}")
 _RESERVED = ("summary.tsv", "report.html")
@@ -38,18 +38,20 @@ class MatcherSettings:
 
 
 def short_name(path: str) -> str:
-    """A file's name without its extensions, as far as it can name a folder."""
+    """Return a file's name without its extensions, as far as it can name a folder."""
     stem = Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path)).stem
     return re.sub(r"[^\w .-]", "_", stem)
 
 
 def ontology_key(path: str) -> str:
-    """Tells apart files of the same name in different folders."""
+    """Return a name that tells apart files of the same name in different folders."""
     return f"{short_name(path)}-{hashlib.sha256(path.encode()).hexdigest()[:6]}"
 
 
 def list_pairs(job: Mapping[str, Any], place: str) -> dict[str, Pair]:
-    """The job's pairs by name, once its keys are known to go together. `place` is for messages."""
+    """Return the job's pairs by name, once its keys are known to go together. `place` is for
+    messages.
+    """
     _check_matcher(job, place)
     forms = [bool(job["source"] or job["target"]), bool(job["ontologies"]), bool(job["pairs"])]
     if sum(forms) != 1 or bool(job["source"]) != bool(job["target"]):
@@ -128,8 +130,8 @@ def _pair_of_row(cells: dict[str, str], place: str) -> Pair:
         raise InputError(
             f"{place}: {quoted(name)} cannot name a folder; use letters, digits and hyphens"
         )
-    source, target = (existing_file(cells[column], place) for column in ("source", "target"))
+    source, target = (workflow_input(cells[column], place) for column in ("source", "target"))
     reference = cells.get("reference", "NA")
     return _named(
-        source, target, None if reference == "NA" else existing_file(reference, place), name
+        source, target, None if reference == "NA" else workflow_input(reference, place), name
     )

@@ -16,7 +16,7 @@ from tilewise.align.mappings import BROADER, EQUIVALENT, NARROWER, Mapping
 from tilewise.align.ontology import Ontology
 from tilewise.align.owl import valid_iri, write_owl
 from tilewise.align.vocabulary import RDFS, SYNONYMS
-from tilewise.errors import InputError, counted
+from tilewise.runtime.errors import InputError, counted
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def run_matcher(
                 return _own_entities(matcher(settings, folder), source, target, name)
             except InputError as error:
                 failure = str(error).replace(f"{folder}{os.sep}", "")
-                log.warning(f"warning: attempt {attempt} of {name} failed: {failure}")
+                log.warning(f"attempt {attempt} of {name} failed: {failure}")
     raise InputError(
         f"{place}: {name} failed in {counted(attempt, 'attempt')} ({failure}); "
         "its own messages are in this job's log under logs/align"
@@ -88,7 +88,9 @@ def _logmap(settings: MatcherSettings, folder: Path) -> list[Mapping]:
 
 
 def _run(command: list[str], cwd: Path, timeout: int) -> str:
-    """Gives what it printed. In a process group of its own, all that it starts ends with it."""
+    """Return what a command printed. In a process group of its own, all that it starts ends with
+    it.
+    """
     with tempfile.TemporaryFile("w+", errors="replace") as messages:
         process = subprocess.Popen(
             command,
@@ -117,7 +119,8 @@ def _run(command: list[str], cwd: Path, timeout: int) -> str:
 def _own_entities(
     found: list[Mapping], source: Ontology, target: Ontology, name: str
 ) -> list[Mapping]:
-    """The mappings between the part's entities, from source to target, under their true IRIs."""
+    """Keep the mappings between the part's entities, from source to target, under their true
+    IRIs."""
     sources, targets = ({valid_iri(iri): iri for iri in side.iris} for side in (source, target))
     reverse = {EQUIVALENT: EQUIVALENT, NARROWER: BROADER, BROADER: NARROWER}
     scale = max([1.0, *(mapping.confidence for mapping in found)])  # Some give percentages.
@@ -136,7 +139,5 @@ def _own_entities(
             "none of its mappings joins a source entity to a target entity by =, < or >"
         )
     if ignored := len(found) - len(mappings):
-        log.warning(
-            f"warning: ignored {counted(ignored, 'mapping')} with an unknown entity or relation"
-        )
+        log.warning(f"ignored {counted(ignored, 'mapping')} with an unknown entity or relation")
     return mappings

@@ -8,7 +8,7 @@ Links = Sequence[Sequence[int]]
 
 
 def broader(ontology: Ontology) -> Links:
-    """Each entity's parents and wholes."""
+    """List each entity's parents and wholes."""
     return [a + b for a, b in zip(ontology.parents, ontology.wholes, strict=True)]
 
 
@@ -21,7 +21,9 @@ def inverted(links: Links) -> list[list[int]]:
 
 
 def reachable(links: Links, starts: Iterable[int], limit: int | None = None) -> dict[int, int]:
-    """The entities within `limit` links of the starts, the nearest first, with their distances."""
+    """Return the entities within `limit` links of the starts, the nearest first, with their
+    distances.
+    """
     distances = dict.fromkeys(starts, 0)
     queue = list(distances)
     for entity in queue:
@@ -35,7 +37,7 @@ def reachable(links: Links, starts: Iterable[int], limit: int | None = None) -> 
 
 
 def depth_first(up: Links) -> list[int]:
-    """Every entity once, so that those under one ancestor tend to lie together."""
+    """List every entity once, so that those under one ancestor tend to lie together."""
     down, seen = inverted(up), dict[int, None]()
     stack = sorted(range(len(up)), key=lambda entity: (not up[entity], -entity))  # Roots on top
     while stack:
@@ -46,7 +48,7 @@ def depth_first(up: Links) -> list[int]:
 
 
 def top_down(up: Links) -> list[int]:
-    """Every entity after its ancestors, but for those on a cycle with it."""
+    """List every entity after its ancestors, but for those on a cycle with it."""
     order: list[int] = []
     seen = [False] * len(up)
     stack = [(entity, False) for entity in range(len(up))]

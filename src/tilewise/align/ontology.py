@@ -1,13 +1,8 @@
 """What alignment needs of an ontology, as columns with a row for each entity."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 CLASS, CONCEPT = "class", "concept"
 OBJECT_PROPERTY, DATA_PROPERTY = "object property", "data property"
@@ -18,13 +13,8 @@ EXACT, RELATED, NARROW, BROAD = "exact", "related", "narrow", "broad"
 NAME_TYPES = (LABEL, LOCAL_NAME, EXACT, RELATED, NARROW, BROAD)
 
 LINKS = ("parents", "wholes", "domains", "ranges")  # The columns that hold entities
-
-_TEXT_LISTS = ("names", "name_types", "languages", "words", "xrefs")
-_SCHEMA = pa.schema(
-    [("iris", pa.string()), ("kinds", pa.string())]
-    + [(column, pa.list_(pa.string())) for column in _TEXT_LISTS]
-    + [(column, pa.list_(pa.int32())) for column in (*LINKS, "disjoint")]
-)
+TEXT_LISTS = ("names", "name_types", "languages", "words", "xrefs")
+COLUMNS = ("iris", "kinds", *TEXT_LISTS, *LINKS, "disjoint")
 
 
 @dataclass(frozen=True)
@@ -52,32 +42,17 @@ class Ontology:
     def label(self, entity: int) -> str:
         return self.names[entity][0]
 
+    def labels(self) -> dict[str, str]:
+        return {iri: self.label(entity) for entity, iri in enumerate(self.iris)}
+
     def is_property(self, entity: int) -> bool:
         return self.kinds[entity] in (OBJECT_PROPERTY, DATA_PROPERTY)
 
     def subset(self, entities: Iterable[int]) -> Self:
-        """These entities, and the relations among them."""
+        """Keep these entities, and the relations among them."""
         kept = sorted(entities)
         number = {entity: i for i, entity in enumerate(kept)}
-        columns: dict[str, Any] = {
-            name: [getattr(self, name)[e] for e in kept] for name in _SCHEMA.names
-        }
+        columns: dict[str, Any] = {name: [getattr(self, name)[e] for e in kept] for name in COLUMNS}
         for name in LINKS:
             columns[name] = [[number[e] for e in row if e in number] for row in columns[name]]
         return replace(self, **columns)
-
-    def write(self, path: Path) -> None:
-        about = {"iri": self.iri, "skipped_imports": self.skipped_imports}
-        columns = {name: getattr(self, name) for name in _SCHEMA.names}
-        pq.write_table(pa.table(columns, _SCHEMA.with_metadata({"about": json.dumps(about)})), path)
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        table = pq.ParquetFile(path).read(use_threads=False)
-        about = json.loads(table.schema.metadata[b"about"])
-        imports = tuple(about["skipped_imports"])
-        return cls(**table.to_pydict(), iri=about["iri"], skipped_imports=imports)
-
-
-def count_entities(path: Path) -> int:
-    return pq.read_metadata(path).num_rows

@@ -1,4 +1,4 @@
-"""Step 2: a large pair becomes pairs of sub-ontologies of similar size.
+"""A large pair becomes pairs of sub-ontologies of similar size.
 
 The anchors are laid on a line in the order of a depth-first walk of the source, which keeps each
 branch together. Every other entity, of either side, joins the line at its nearest anchor, and the
@@ -7,45 +7,19 @@ likely matches, however far from any anchor; whatever they link to, so that no r
 the anchor partners of those copies, so that a matcher is not tempted to pair them wrongly.
 """
 
-import logging
 from collections import defaultdict
-from math import ceil
-from pathlib import Path
 
 from tilewise.align.hierarchy import broader, depth_first, inverted
 from tilewise.align.matcher.builtin import likely_matches
-from tilewise.align.ontology import LINKS, Ontology, count_entities
-from tilewise.errors import counted
-
-log = logging.getLogger(__name__)
+from tilewise.align.ontology import LINKS, Ontology
 
 _LARGEST_COPIED_GROUP = 20  # Of disjoint classes. The merge repairs against all of them anyway.
-
-
-def partition_pair(
-    source: Path, target: Path, background: list[Path], parts: str, part_size: int, folder: Path
-) -> None:
-    """Write `I.source.parquet` and `I.target.parquet` for each part, unless there is only one."""
-    folder.mkdir(parents=True, exist_ok=True)
-    entities = count_entities(source) + count_entities(target)
-    count = ceil(entities / part_size) if parts == "auto" else min(int(parts), entities // 2)
-    if count <= 1:
-        return
-    sides = Ontology.read(source), Ontology.read(target)
-    pieces = partition(*sides, [Ontology.read(path) for path in background], count)
-    for i, piece in enumerate(pieces):
-        for role, side, members in zip(["source", "target"], sides, piece, strict=True):
-            side.subset(members).write(folder / f"{i}.{role}.parquet")
-    sizes = [len(a) + len(b) for a, b in pieces]
-    log.info(
-        f"{entities:,} entities in {counted(count, 'part')} of {min(sizes):,} to {max(sizes):,}"
-    )
 
 
 def partition(
     source: Ontology, target: Ontology, background: list[Ontology], count: int
 ) -> list[tuple[set[int], set[int]]]:
-    """The entities of each part's source and target."""
+    """Return the entities of each part's source and target."""
     anchors, likely = likely_matches(source, target, background)
     partners = anchors, {t: s for s, t in anchors.items()}
     line = _line_up(source, target, anchors, likely)
@@ -53,24 +27,24 @@ def partition(
     for s, t in likely:
         matches[s].append(t)
 
-    pieces = []
+    parts = []
     for i in range(count):
-        piece: tuple[set[int], set[int]] = set(), set()
+        part: tuple[set[int], set[int]] = set(), set()
         for side, entity in line[len(line) * i // count : len(line) * (i + 1) // count]:
-            piece[side].add(entity)
-        piece[1].update(t for s in piece[0] for t in matches.get(s, ()))
-        for members, ontology in zip(piece, (source, target), strict=True):
+            part[side].add(entity)
+        part[1].update(t for s in part[0] for t in matches.get(s, ()))
+        for members, ontology in zip(part, (source, target), strict=True):
             members |= _boundary(ontology, members)
         for side in 0, 1:
-            piece[1 - side].update(partners[side][e] for e in piece[side] if e in partners[side])
-        pieces.append(piece)
-    return pieces
+            part[1 - side].update(partners[side][e] for e in part[side] if e in partners[side])
+        parts.append(part)
+    return parts
 
 
 def _line_up(
     source: Ontology, target: Ontology, anchors: dict[int, int], likely: list[tuple[int, int]]
 ) -> list[tuple[int, int]]:
-    """Every entity once, as its side (0 or 1) and number."""
+    """List every entity once, as its side (0 or 1) and number."""
     places = [{e: i for i, e in enumerate(depth_first(broader(side)))} for side in (source, target)]
     left = _spread(source, {s: places[0][s] for s in anchors}, places[0])
     seeds = {t: left[s] for s, t in reversed(likely)} | {t: left[s] for s, t in anchors.items()}

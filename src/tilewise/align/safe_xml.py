@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.parsers import expat
 
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 MAX_DEPTH = 200
 
@@ -49,6 +49,8 @@ def vet_xml(content: bytes, path: Path) -> XmlFacts:
     parser.EntityDeclHandler, parser.StartDoctypeDeclHandler = entity, doctype
     try:
         parser.Parse(content, True)
+    except InputError:
+        raise
     except (expat.ExpatError, ValueError, LookupError) as error:  # The last two: unknown encodings
         fault = str(error).partition(": line")[0]
         if "amplification" in fault:

@@ -12,8 +12,8 @@ import yaml
 from tilewise import __version__
 from tilewise.align.mappings import BROADER, EQUIVALENT, NARROWER, Mapping
 from tilewise.align.vocabulary import OBO, SKOS, expand_obo_id
-from tilewise.errors import InputError
-from tilewise.tsv import inert, write_tsv
+from tilewise.io.tsv import escape_formula, write_tsv
+from tilewise.runtime.errors import InputError
 
 # "A broadMatch B" says that B is the broader.
 _PREDICATES = {
@@ -45,9 +45,9 @@ def write_sssom(
 
     rows = [
         (
-            *(compact(m.source), inert(labels[0][m.source]), _PREDICATES[m.relation]),
-            *(compact(m.target), inert(labels[1][m.target])),
-            *(f"semapv:{m.justification}", m.confidence, inert(m.evidence)),
+            *(compact(m.source), escape_formula(labels[0][m.source]), _PREDICATES[m.relation]),
+            *(compact(m.target), escape_formula(labels[1][m.target])),
+            *(f"semapv:{m.justification}", m.confidence, escape_formula(m.evidence)),
         )
         for m in mappings
     ]

@@ -19,7 +19,7 @@ SYNONYMS = {
 
 
 def expand_obo_id(identifier: str) -> str:
-    """`GO:0005634` as an IRI."""
+    """Turn an id such as `GO:0005634` into an IRI."""
     prefix, colon, local = identifier.partition(":")
     if local.startswith("//") or prefix == "urn":
         return identifier

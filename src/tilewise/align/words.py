@@ -44,7 +44,7 @@ _RESPELLINGS = [
 
 
 def normalise(name: str) -> str:
-    """The name's words in their order, with a space between them."""
+    """Return the name's words in their order, with a space between them."""
     if " " not in name:
         name = _CAMEL_HUMP.sub(" ", name)
     name = _POSSESSIVE.sub("", name)
@@ -54,7 +54,7 @@ def normalise(name: str) -> str:
 
 
 def content(words: str) -> list[str]:
-    """The words that carry meaning, the head last: "neck of the femur" gives femur, neck."""
+    """Return the words that carry meaning, the head last: "neck of the femur" gives femur, neck."""
     every = words.split()
     if STOP_WORDS.isdisjoint(every):
         return every
@@ -64,7 +64,8 @@ def content(words: str) -> list[str]:
 
 
 def _without_accents(text: str) -> str:
-    """Only Latin and Greek accents: in other scripts, marks are part of the spelling."""
+    """Remove only Latin and Greek accents, since in other scripts marks are part of the
+    spelling."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare)
 

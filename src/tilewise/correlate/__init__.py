@@ -1,8 +1,8 @@
-"""From an expression matrix to patient groups.
+"""From an expression matrix to patient groups, or to a network. The folders follow the data:
 
-    [parse] -> split -> [ranks] -> tile, for each pair of blocks -> matrix -> tree -> clusters
+    read -> prepare -> measures -> cluster -> interpret -> report
+                                -> network ------------->
 
-What is compared, samples or features, is called a *vector*, and the entries along it *positions*.
-A block holds whole vectors side by side. `layout` decides the blocks and their pairs, and
-`measures` has the mathematics; the other modules are one step each.
+`store` holds what one job leaves on disk for the next. What is compared, samples or features, is
+called a *vector*, and the entries along it are its *positions*.
 """

@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from tilewise import user_code
-from tilewise.commands import files_in_command
-from tilewise.errors import InputError, counted, nearest, some
 from tilewise.optimize.settings import KINDS, METHODS, Engine, Problem, Variable
+from tilewise.runtime import user_code
+from tilewise.runtime.commands import files_in_command
+from tilewise.runtime.errors import InputError, counted, nearest, some
 
 OWN_COLUMNS = "seed", "evaluation", "feasible", "failure"
 
@@ -68,7 +68,7 @@ def check_reference(point: list[float], objectives: list[str], place: str) -> No
 
 
 def files_of(problem: Problem) -> list[str]:
-    """Those whose change makes a new version of the problem."""
+    """List the files whose change makes a new version of the problem."""
     found = [*problem.data]
     if problem.kind == "function":
         for reference in filter(None, [problem.source, problem.setup]):

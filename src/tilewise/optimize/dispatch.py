@@ -9,7 +9,7 @@ from tilewise.optimize.engines import Evaluator
 from tilewise.optimize.engines.tasks import Outcome, Task
 from tilewise.optimize.journal import Journal
 from tilewise.optimize.spaces import Space
-from tilewise.progress import Progress
+from tilewise.runtime.progress import Progress
 
 
 class Dispatcher:
@@ -29,7 +29,9 @@ class Dispatcher:
         self.typical = float("inf")
 
     def submit(self, points: np.ndarray) -> range:
-        """Gives the numbers of their evaluations. A recalled point is corrected in place."""
+        """Send points out, and return the numbers of their evaluations. A recalled point is
+        corrected in place.
+        """
         numbers = range(self.submitted, self.submitted + len(points))
         self.submitted = numbers.stop
         for number, point in zip(numbers, points, strict=True):

@@ -41,7 +41,8 @@ class Journal:
                     self.known[outcome.number] = point, outcome
 
     def recall(self, number: int, point: np.ndarray) -> Outcome | None:
-        """The outcome if this evaluation is on record, in which case `point` is set to its own.
+        """Return the outcome if this evaluation is on record, in which case `point` is set to its
+        own.
 
         Another processor may round the algorithm's steps differently, and must not drift away.
         """

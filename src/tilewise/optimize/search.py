@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tilewise.errors import InputError
 from tilewise.optimize.algorithms import Optimiser
 from tilewise.optimize.dispatch import Dispatcher
 from tilewise.optimize.engines.tasks import Outcome
 from tilewise.optimize.settings import Plan, Problem
+from tilewise.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ FEWEST_IN_OUTAGE = 100
 
 @dataclass
 class History:
-    """In the order of asking."""
+    """The evaluations are in the order in which they were asked for."""
 
     points: list[np.ndarray] = field(default_factory=list)
     values: list[np.ndarray] = field(default_factory=list)
@@ -112,6 +112,6 @@ class Search:
         if not self.has_warned:
             self.has_warned = True
             log.warning(
-                f"warning: evaluation {first.number + 1:,} failed, and the run goes on; "
+                f"evaluation {first.number + 1:,} failed, and the run goes on; "
                 f"evaluations.parquet will list every failure: {first.failure}"
             )

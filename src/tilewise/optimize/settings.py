@@ -5,9 +5,6 @@ from typing import Any, NamedTuple, Self
 
 KINDS = "benchmark", "function", "command", "panel"
 
-# Workers are the parallelism, and a sum split over threads would depend on their number.
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-
 
 class Variable(NamedTuple):
     type: str  # real, integer or binary
@@ -54,7 +51,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Plan:
-    """With the problem and the seed, all that a search depends on."""
+    """With the problem and the seed, this is all that a search depends on."""
 
     algorithm: str | None
     population: int
@@ -69,7 +66,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Engine:
-    """Where the evaluations run, which changes no result."""
+    """It says where the evaluations run, which changes no result."""
 
     engine: str
     workers: int | None
@@ -86,7 +83,7 @@ class Engine:
 
 @dataclass(frozen=True)
 class Method:
-    """What an algorithm can take. `algorithms` builds it."""
+    """It says what an algorithm can take. `algorithms` builds it."""
 
     label: str
     many_objectives: bool

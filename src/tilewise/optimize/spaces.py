@@ -17,7 +17,8 @@ _DTYPES = {"real": np.float64, "integer": np.int64, "binary": np.int8}
 
 
 class Box:
-    """Real, integer and binary variables. A whole number owns the unit interval around it."""
+    """It has real, integer and binary variables. A whole number owns the unit interval around
+    it."""
 
     def __init__(self, variables: dict[str, Variable]) -> None:
         self.variables = variables
@@ -32,7 +33,7 @@ class Box:
         return {"crossover": SBX(prob=0.9, eta=DISTRIBUTION_INDEX), "mutation": _Steps(self)}
 
     def decode(self, points: np.ndarray) -> np.ndarray:
-        """The values that are evaluated. Adding 0 turns -0 into 0, whose bytes differ."""
+        """Return the values that are evaluated. Adding 0 turns -0 into 0, whose bytes differ."""
         return np.clip(np.where(self.whole, np.rint(points), points), self.least, self.most) + 0.0
 
     def columns(self, points: np.ndarray) -> Columns:
@@ -40,14 +41,16 @@ class Box:
         return {name: values.astype(_DTYPES[variable.type]) for (name, variable), values in pairs}
 
     def points(self, columns: Columns) -> np.ndarray:
-        """From the `columns` of an earlier version of the problem; none if its variables differ."""
+        """Return the points of an earlier version of the problem, unless its variables differ."""
         if set(columns) != set(self.variables):
             return np.empty((0, len(self.low)))
         return self.decode(np.array([columns[name] for name in self.variables], float).T)
 
 
 class _Steps(PM):
-    """Polynomial mutation, in which a whole number moves by at least 1. A bit therefore flips."""
+    """This is polynomial mutation, in which a whole number moves by at least 1. A bit therefore
+    flips.
+    """
 
     def __init__(self, box: Box) -> None:
         super().__init__(prob=1.0, eta=DISTRIBUTION_INDEX)
@@ -65,7 +68,7 @@ class _Steps(PM):
 
 
 class Subsets:
-    """Sets of features. A point lists their numbers in order, and is filled up with -1.
+    """A point is a set of features: it lists their numbers in order, and is filled up with -1.
 
     Its length is that of the largest set, so 50,000 features cost no more than 50.
     """
@@ -88,7 +91,7 @@ class Subsets:
         return {"panel": [";".join(self.names[i] for i in found) for found in self.sets(points)]}
 
     def points(self, columns: Columns) -> np.ndarray:
-        """By name, since a new version of a cohort may have other features."""
+        """Go by the features' names, since a new version of a cohort may have others."""
         numbers = {name: i for i, name in enumerate(self.names)}
         panels = [str(panel).split(";") for panel in columns.get("panel", [])]
         sets = [[numbers[name] for name in panel if name in numbers] for panel in panels]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 @contextmanager
 def drawing(png: Path, width: float, height: float, *, arrange: bool = True) -> Iterator[Figure]:
-    """Gives a figure of a size in inches, and then saves it.
+    """Give a figure of a size in inches, and then save it.
 
     Without `arrange`, the caller places the axes, which spares a second drawing.
     """

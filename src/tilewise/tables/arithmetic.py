@@ -37,7 +37,7 @@ def _powers_first(items: list[str]) -> list[str]:
 
 
 def _nan_as_missing(items: list[str]) -> list[str]:
-    """NaN, as from Inf - Inf, would be greater than any number. No column holds one."""
+    """Make NaN, as from Inf - Inf, a missing value, or it would be greater than any number."""
     shape = _shape(items)
     for start, stop in reversed([side.span() for side in _SIDE.finditer(shape)]):
         is_upper_bound = start > 2 and items[start - 3].lower() == "between"

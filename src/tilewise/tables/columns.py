@@ -1,4 +1,4 @@
-"""Columns between Arrow and numpy, without the import of pandas that Arrow's own ways cause."""
+"""Columns between Arrow and numpy."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tilewise import arrow
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table
 
@@ -20,7 +19,9 @@ def is_number(kind: pa.DataType) -> bool:
 
 
 def numeric(table: Table, names: Sequence[str]) -> list[str]:
-    """The named columns, which must hold numbers; without names, all that do, but for the keys."""
+    """Return the named columns, which must hold numbers, or without names all that do but for the
+    keys.
+    """
     for name in table.known(names):
         if not (is_number(table.kind(name)) or table.kind(name) == pa.bool_()):
             raise TypeMismatchError(
@@ -42,42 +43,34 @@ def whole(column: Column) -> pa.Array:
 
 
 def to_mask(flags: Column) -> np.ndarray:
-    return arrow.to_numbers(whole(flags).cast(pa.uint8())).view(bool)
-
-
-def from_mask(flags: np.ndarray) -> pa.Array:
-    bits = pa.py_buffer(np.packbits(flags, bitorder="little"))
-    return pa.Array.from_buffers(pa.bool_(), len(flags), [None, bits])
+    return whole(flags).to_numpy(zero_copy_only=False)
 
 
 def to_floats(column: Column) -> np.ndarray:
     """Missing values become NaN. The result may be read-only."""
     array = whole(column)
-    if not len(array):
-        return np.empty(0)
     if array.type == pa.date32():  # Days since 1970, as in R
         array = array.cast(pa.int32())
     if array.type != pa.float64():
         array = array.cast(pa.float64(), safe=False)
-    values = np.frombuffer(array.buffers()[1], float, len(array), 8 * array.offset)
-    return np.where(to_mask(array.is_null()), np.nan, values) if array.null_count else values
+    return array.to_numpy(zero_copy_only=False)
 
 
 def from_floats(values: np.ndarray) -> pa.Array:
-    return arrow.from_numbers(values, nan_as_null=True)
+    return pa.array(np.ravel(values), from_pandas=True)
 
 
 def to_matrix(rows: pa.Table, names: Sequence[str]) -> np.ndarray:
-    """A row for each variable."""
+    """Return a row for each variable."""
     return np.stack([to_floats(rows[name]) for name in names])
 
 
 def take(rows: pa.Table, indices: np.ndarray) -> pa.Table:
-    return rows.take(arrow.from_numbers(indices))
+    return rows.take(indices)
 
 
 def tidied(rows: pa.Table) -> pa.Table:
-    """Rows from elsewhere, with plain types, and with null as the one mark of a missing value."""
+    """Give rows from elsewhere plain types, and null as the one mark of a missing value."""
     columns = []
     for column in rows.columns:
         if pa.types.is_dictionary(column.type):

@@ -8,7 +8,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 from tilewise.tables.errors import TypeMismatchError, UnknownNameError
 from tilewise.tables.sql import identifier, literal, readable
 from tilewise.tables.table import Table
@@ -61,7 +61,7 @@ class Database:
         return f"SELECT {columns} FROM read_parquet([{paths}], hive_partitioning = false)"
 
     def types(self, query: str) -> list[str]:
-        """As SQL names them. Nothing is run."""
+        """Return a query's types as SQL names them, without running it."""
         try:
             return [str(kind) for kind in self.connection.sql(query).types]
         except duckdb.Error as error:

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tilewise.errors import InputError, quoted
-from tilewise.tables.columns import from_mask, take, to_floats, whole
+from tilewise.runtime.errors import InputError, quoted
+from tilewise.tables.columns import take, to_floats, whole
 from tilewise.tables.formula import Model, Variable
 from tilewise.tables.groups import Groups, encode
 from tilewise.tables.run import Run
@@ -44,7 +44,8 @@ class Design:
         return len(self.columns) + 2
 
     def evaluate(self, rows: pa.Table) -> list[np.ndarray]:
-        """Each variable, a categorical one as the numbers of its levels; then the response."""
+        """Return each variable, a categorical one as the numbers of its levels; then the
+        response."""
         values = []
         for i, variable in enumerate(self.model.variables):
             if variable.code is None:
@@ -56,7 +57,7 @@ class Design:
         return [*values, self.model.response.values(rows)]
 
     def matrix(self, values: list[np.ndarray]) -> np.ndarray:
-        """Transposed."""
+        """Return the design matrix, transposed."""
         matrix = np.ones((self.width, len(values[-1])))
         for row, column in zip(matrix[1:-1], self.columns, strict=True):
             for variable, index in column.factors:
@@ -69,7 +70,7 @@ class Design:
         return matrix
 
     def chosen(self, present: dict[int, np.ndarray], groups: int) -> np.ndarray:
-        """For each group, the columns that R would have, given the levels present in it."""
+        """Return, for each group, the columns that R would have, given the levels present in it."""
         chosen = np.ones((groups, self.width - 1), bool)
         chosen[:, 0] = self.model.has_intercept
         # A group without rows is shown with the terms of the whole table.
@@ -89,9 +90,7 @@ class Design:
 def make_design(model: Model, table: Table, run: Run) -> Design:
     variables = model.variables
     levels = {i: _levels(v, table, run) for i, v in enumerate(variables) if v.code is None}
-    levels |= {
-        i: from_mask(np.array([False, True])) for i, v in enumerate(variables) if v.is_logical
-    }
+    levels |= {i: pa.array([False, True]) for i, v in enumerate(variables) if v.is_logical}
     shifts = {i: _first(v, table, run) for i, v in enumerate(variables) if v.basis != "raw"}
     suffixes = [_suffixes(variable, levels.get(i)) for i, variable in enumerate(variables)]
     terms = [[variables.index(variable) for variable in term] for term in model.terms]
@@ -133,7 +132,7 @@ def _suffixes(variable: Variable, levels: pa.Array | None) -> list[str]:
 def _levels(variable: Variable, table: Table, run: Run) -> pa.Array:
     names = tuple(variable.columns.values())
     groups = Groups(table.schema, names)
-    for rows in run.pieces(run.select(table, names)):
+    for rows in run.batches(run.select(table, names)):
         groups.number(encode(rows, names).keys)
         if len(groups) > MAX_WIDTH:
             raise InputError(
@@ -144,7 +143,7 @@ def _levels(variable: Variable, table: Table, run: Run) -> pa.Array:
 
 
 def _first(variable: Variable, table: Table, run: Run) -> float:
-    for rows in run.pieces(table):
+    for rows in run.batches(table):
         if len(found := (values := variable.values(rows))[np.isfinite(values)]):
             return float(found[0])
     return 0.0

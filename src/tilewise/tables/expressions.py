@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.arithmetic import as_in_r
 from tilewise.tables.sql import ROW, identifier, identifiers, numbered
 from tilewise.tables.table import Table, unknown_column
@@ -65,7 +65,7 @@ def parse(text: str) -> Tree:
 
 @dataclass
 class Translator:
-    """Of one step's expressions over one table."""
+    """It translates one step's expressions over one table."""
 
     table: Table
     aggregates: set[str]
@@ -80,7 +80,9 @@ class Translator:
         return f"({self._sql(self.expanded(parse(text)), summing)})"
 
     def over(self, query: str, *, is_numbered: bool = False) -> str:
-        """The query with the helper columns. If there are any, its rows have lost their order."""
+        """Return the query with the helper columns. If there are any, its rows have lost their
+        order.
+        """
         if not is_numbered and (self.windows or self.needs_order):
             query = numbered(query)
         for i, window in enumerate(self.windows):
@@ -92,7 +94,7 @@ class Translator:
         return f"ORDER BY {ROW}" if self.windows else ""
 
     def expanded(self, tree: Tree, in_aggregate: bool = False) -> Tree:
-        """With earlier summaries written out. Inside an aggregate, a column of that name wins."""
+        """Write out the earlier summaries. Inside an aggregate, a column of that name wins."""
         result: Tree = []
         for before, item, after in _with_neighbours(tree):
             if isinstance(item, list):
@@ -145,7 +147,7 @@ class Translator:
         return token if is_plain or (is_keyword and token == name) else identifier(alike[0])
 
     def _call(self, word: str, rest: Tree, summing: bool) -> str:
-        """Takes the arguments and the clauses that follow them from `rest`."""
+        """Take a call's arguments, and the clauses that follow them, from `rest`."""
         inner, word = [*rest.pop(0)], "rank" if word == "min_rank" else word
         if word in _RANKS and inner and not (rest and _is(rest[0], "over")):
             return self._rank(word, inner)
@@ -168,7 +170,7 @@ class Translator:
         return f'"#{len(self.windows) - 1}"'
 
     def _rank(self, word: str, values: Tree) -> str:
-        """As dplyr's: a missing value has no rank, and is not counted."""
+        """Rank as dplyr does: a missing value has no rank, and is not counted."""
         direction: Tree = [values.pop()] if _is(values[-1], "asc", "desc") else []
         if len(values) == 2 and _is(values[0], "desc"):
             direction = [values.pop(0)]
@@ -181,7 +183,9 @@ class Translator:
         return f'"#{len(self.windows) - 1}"'
 
     def _quantile(self, values: str, share: str) -> str:
-        """From ranks, which DuckDB can find on disk. Its own quantiles hold every value."""
+        """Take a quantile from ranks, which DuckDB can find on disk. Its own quantiles hold every
+        value.
+        """
         at = len(self.windows)
         self.windows += [
             f"row_number() OVER ({self._window('', [])} ORDER BY {values} NULLS LAST)",
@@ -191,7 +195,8 @@ class Translator:
         return f"sum(({values}) * (1 - {distance})) FILTER ({distance} < 1)"
 
     def _window(self, word: str, given: Tree) -> str:
-        """The user's window, within the group, and in the order of the rows where that matters."""
+        """Keep the user's window within the group, and in the order of the rows where that
+        matters."""
         starts = (i for i, t in enumerate(given) if _is(t, "rows", "range", "groups"))
         frame_at = next(starts, len(given))
         order_at = next((i for i, t in enumerate(given) if _is(t, "order")), frame_at)

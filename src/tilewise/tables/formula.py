@@ -15,7 +15,7 @@ import pyarrow as pa
 from formulaic import Formula
 from formulaic.errors import FormulaicError
 
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.columns import is_number, to_floats
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table, unknown_column

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tilewise import arrow
 from tilewise.tables.columns import Column, from_floats, take, to_floats, whole
 
 
@@ -20,7 +19,7 @@ def encode(rows: pa.Table, names: tuple[str, ...]) -> Coded:
         return Coded(np.zeros(len(rows), np.int32), rows.select(names) if names else None)
     codes = _codes(rows[names[0]])
     for name in names[1:]:
-        codes = _codes(arrow.from_numbers(codes.astype(np.int64) << 32 | _codes(rows[name])))
+        codes = _codes(pa.array(codes.astype(np.int64) << 32 | _codes(rows[name])))
     highest = np.maximum.accumulate(codes)
     firsts = np.searchsorted(highest, np.arange(highest[-1] + 1, dtype=codes.dtype))
     return Coded(codes, take(rows.select(names), firsts))
@@ -29,18 +28,18 @@ def encode(rows: pa.Table, names: tuple[str, ...]) -> Coded:
 def _codes(column: Column) -> np.ndarray:
     if pa.types.is_floating(column.type):
         column = from_floats(to_floats(column) + 0.0)  # Or -0 would be a group of its own.
-    return arrow.to_numbers(pc.dictionary_encode(whole(column), null_encoding="encode").indices)
+    return np.asarray(pc.dictionary_encode(whole(column), null_encoding="encode").indices)
 
 
 def key_order(keys: pa.Table) -> np.ndarray:
-    """As dplyr sorts groups: by code point, with missing keys last."""
+    """Order the groups as dplyr does: by code point, with missing keys last."""
     plain = keys.rename_columns([f"k{i}" for i in range(keys.num_columns)])
     order = pc.sort_indices(plain, [(name, "ascending") for name in plain.column_names])
-    return arrow.to_numbers(order).astype(np.int64) if len(keys) else np.empty(0, np.int64)
+    return np.asarray(order).astype(np.int64) if len(keys) else np.empty(0, np.int64)
 
 
 class Groups:
-    """The groups met so far."""
+    """It numbers the groups met so far."""
 
     def __init__(self, schema: pa.Schema, names: tuple[str, ...]) -> None:
         self.names = names
@@ -50,7 +49,7 @@ class Groups:
         return 1 if self.keys is None else len(self.keys)
 
     def number(self, keys: pa.Table | None) -> np.ndarray:
-        """The lasting number of each of these groups."""
+        """Return the lasting number of each of these groups."""
         if keys is None:
             return np.zeros(1, np.int32)
         known = len(self)
@@ -61,7 +60,7 @@ class Groups:
         return np.zeros(1, np.int64) if self.keys is None else key_order(self.keys)
 
     def columns(self, numbers: np.ndarray) -> dict[str, Column]:
-        """The keys of these groups."""
+        """Return the keys of these groups."""
         if self.keys is None:
             return {}
         return dict(zip(self.names, take(self.keys, numbers).columns, strict=True))

@@ -9,12 +9,12 @@ from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.decomposition import NMF, MiniBatchNMF, non_negative_factorization
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
 class Start:
-    """What a learner begins with. The rows are a random sample, without missing values."""
+    """This is what a learner begins with. The rows are a random sample, without missing values."""
 
     features: np.ndarray
     target: np.ndarray | None
@@ -57,7 +57,7 @@ def nmf(start: Start) -> Learner:
     model.partial_fit(start.features, W=weights, H=first.components_ + 1e-12)
 
     def predict(x: np.ndarray) -> np.ndarray:
-        """By coordinate descent, which gets much closer than the estimator's own updates."""
+        """Use coordinate descent, which gets much closer than the estimator's own updates."""
         return non_negative_factorization(
             x, H=model.components_, n_components=start.k, update_H=False, tol=1e-6, max_iter=500
         )[0]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from tilewise.compiled import kernel
+from tilewise.runtime.compiling import kernel
 
 TOLERANCE = 1e-10  # A column is aliased if no more of its length is left by those before it.
 
@@ -50,8 +50,9 @@ class Fit(NamedTuple):
 
 
 def fit(triangles: np.ndarray, chosen: np.ndarray) -> Fit:
-    """The last column on the chosen others, by modified Gram-Schmidt. As in R, an aliased column
-    gives way to those before it. `triangles` is overwritten."""
+    """Regress the last column on the chosen others, by modified Gram-Schmidt. As in R, an aliased
+    column gives way to those before it. `triangles` is overwritten.
+    """
     groups, width = chosen.shape
     lengths = np.linalg.norm(triangles, axis=1)
     reduced, kept = np.zeros((groups, width, width + 1)), chosen.copy()

@@ -12,7 +12,9 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Moments:
-    """At [i, j], over the rows that have both. Without missing values, one column serves all j."""
+    """The entry [i, j] is over the rows that have both variables. Without missing values, one
+    column serves all j.
+    """
 
     counts: np.ndarray
     means: np.ndarray  # Of variable i
@@ -58,7 +60,9 @@ class Moments:
         return _symmetric(self.products / np.where(self.counts > 1, self.counts - 1, np.nan))
 
     def correlation(self) -> np.ndarray:
-        """NaN for a variable that varies by no more than the rounding of its mean."""
+        """Return the correlations, with NaN for a variable that varies by no more than the rounding
+        of its mean.
+        """
         rounding = self.counts * (4 * np.finfo(float).eps * self.means) ** 2
         spread = np.sqrt(np.where(self.squares > rounding, self.squares, np.nan))
         result = (self.products / (spread * spread.T)).clip(-1, 1)

@@ -8,28 +8,28 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tilewise.io.tsv import escape_formula
 from tilewise.tables.table import BLOCK_BYTES, BLOCK_CELLS, in_batches
-from tilewise.tsv import inert
 
 SMALL_ROWS, SMALL_CELLS = 100_000, 250_000
 
 _HARMLESS = re.compile(r".|[+-]?[\d.,eE+-]+")
 
 
-def write_result(pieces: Iterable[pa.Table], schema: pa.Schema, path: Path) -> int:
-    """With a TSV beside it if it is small. Gives the number of rows."""
+def write_result(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> int:
+    """Write the result, with a TSV beside it if it is small, and return the number of rows."""
     rows, schema = 0, pa.schema((field.name, field.type) for field in schema)
     texts = [field.name for field in schema if field.type == pa.string()]
     with pq.ParquetWriter(path, schema, use_dictionary=texts) as writer:
-        for batch in in_batches(pieces, max(BLOCK_CELLS // max(len(schema), 4), 1), BLOCK_BYTES):
+        for batch in in_batches(batches, max(BLOCK_CELLS // max(len(schema), 4), 1), BLOCK_BYTES):
             writer.write_table(pa.Table.from_arrays(batch.combine_chunks().columns, schema=schema))
             rows += len(batch)
     if rows <= SMALL_ROWS and rows * len(schema) <= SMALL_CELLS:
-        write_text(path, path.with_suffix(".tsv"))
+        write_as_tsv(path, path.with_suffix(".tsv"))
     return rows
 
 
-def write_text(result: Path, text: Path) -> None:
+def write_as_tsv(result: Path, text: Path) -> None:
     """Missing values are NA, and floats have the digits to read back the same."""
     file, unfinished = pq.ParquetFile(result), text.with_suffix(".unfinished")
     with unfinished.open("w", encoding="utf-8", newline="") as out:
@@ -53,4 +53,4 @@ def _cells(column: pa.Array) -> list[str]:
 
 
 def _as_text(text: str) -> str:
-    return text if _HARMLESS.fullmatch(text) else inert(text)
+    return text if _HARMLESS.fullmatch(text) else escape_formula(text)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, fields
 from math import ceil
 from typing import Any, Self
 
-from tilewise import fingerprint
+from tilewise.runtime import fingerprint
 
 Step = dict[str, Any]  # Its settings, with its kind under "step" and its place under "number"
 
@@ -21,7 +21,7 @@ _PART_BYTES = 1 << 32  # Seconds of reading, and less of any statistic: less is 
 
 @dataclass(frozen=True)
 class Source:
-    """A file and how to read it. Jobs with equal sources share their blocks."""
+    """This is a file and how to read it. Jobs with equal sources share their blocks."""
 
     path: str
     sheet: str | None = None
@@ -45,14 +45,14 @@ class Source:
         return fingerprint.of_text(self.as_json())
 
     def count_parts(self) -> int:
-        """Even, so that two cores stay busy."""
+        """Return an even number of parts, so that two cores stay busy."""
         if isinstance(self.parts, int):
             return self.parts
         size = os.path.getsize(self.path) / _PART_BYTES
         return 2 * ceil(size / 2) if size > 0.25 else 1
 
     def is_narrow(self) -> bool:
-        """Whether it is surely plain text with at most 500 columns."""
+        """Tell whether it is surely plain text with at most 500 columns."""
         with open(self.path, "rb") as file:
             head = file.read(1 << 16)
         widths = [len(re.findall(rb"[\t,;| ]", line)) for line in head.splitlines()]
@@ -77,55 +77,21 @@ class Plan:
         return {source.key: source for source in [self.source, *joined]}
 
     def functions(self) -> list[str]:
-        return [function for step in self.steps for function in _functions(step)]
+        return [function for step in self.steps for function in functions_of(step)]
 
     def spreading_step(self) -> int | None:
-        """The first statistic, if its input is large enough for several jobs."""
+        """Find the first statistic, if its input is large enough for several jobs."""
         found = (i for i, step in enumerate(self.steps) if step["step"] in SPREADING)
         return next(found, None) if self.source.count_parts() > 1 else None
 
     def needs_preparing(self) -> bool:
-        """Whether that statistic follows steps that its jobs should not each repeat."""
+        """Tell whether the first statistic follows steps that its jobs should not each repeat."""
         return any(step["step"] not in FREE for step in self.steps[: self.spreading_step() or 0])
 
     def is_light(self) -> bool:
-        """Whether its jobs hold only a few blocks: no query, no groups and no large matrix."""
+        """Tell whether its jobs hold only a few blocks: no query, no groups and no large matrix."""
         return all(step["step"] in LIGHT for step in self.steps) and self.source.is_narrow()
 
 
-def _functions(step: Step) -> list[str]:
+def functions_of(step: Step) -> list[str]:
     return [step[key] for key in ("function", "map", "reduce") if step.get(key)]
-
-
-def make_plan(name: str, job: Mapping[str, Any], kinds: Mapping[str, Any], source: str) -> Plan:
-    """`kinds` has the schema of each kind of step. `source` names the config in messages."""
-    # Jobs import this module too, and should not wait for the validator.
-    from tilewise import user_code
-    from tilewise.config import resolve_part
-    from tilewise.errors import InputError
-
-    steps = []
-    for number, given in enumerate(job["steps"], 1):
-        place = f"{source}, at tables.{name}, step {number}"
-        given = {given: None} if isinstance(given, str) else given
-        if len(given) != 1:
-            raise InputError(
-                f"{place}: found {len(given)} keys, {', '.join(given)}; start each step with a "
-                "dash, indent its settings, and put quotes around an expression with commas"
-            )
-        ((kind, settings),) = given.items()
-        resolve_part(kind, {"enum": [*kinds]}, place)
-        schema, place = kinds[kind], f"{place} ({kind})"
-        if "shortFor" in schema and not isinstance(settings, dict | None):
-            settings = {schema["shortFor"]: settings}
-        elif "mappingFor" in schema:
-            if isinstance(settings, dict) and None in settings.values():
-                raise InputError(
-                    f"{place}: {next(k for k, v in settings.items() if v is None)!r} has no value; "
-                    "YAML splits {...} at commas, so give each column a line of its own"
-                )
-            settings = {schema["mappingFor"]: settings}
-        steps.append({"step": kind, "number": number} | resolve_part(settings or {}, schema, place))
-        for function in _functions(steps[-1]):
-            user_code.check(function, place)
-    return Plan(name, Source.of(job["input"], job), steps)

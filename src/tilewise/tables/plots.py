@@ -128,7 +128,7 @@ def _scatter(figure: Figure, rows: pa.Table, x: str, y: str, colour: str | None 
 
 
 def _bars(figure: Figure, rows: pa.Table, keys: list[str]) -> str | None:
-    """For a result whose labels tell its rows apart."""
+    """Draw bars, for a result whose labels tell its rows apart."""
     names = [*dict.fromkeys([*keys, *(f.name for f in rows.schema if f.type == pa.string())])][:3]
     numbers = _numbers(rows, names)[:3]
     if not (names and numbers) or len({*_labels(rows, names)}) < len(rows) or len(rows) > 2000:

@@ -1,8 +1,9 @@
 """The page of a job: its steps, the head of its result, and a plot."""
 
-import json
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,17 +11,18 @@ import pyarrow.parquet as pq
 
 from tilewise.report.figures import drawing
 from tilewise.report.page import write_page
+from tilewise.runtime.errors import counted, quoted, some
 from tilewise.tables.columns import is_number, take
 from tilewise.tables.output import texts
 from tilewise.tables.plan import Plan, Step
 from tilewise.tables.plots import draw
 
 _HEAD_ROWS, _HEAD_COLUMNS = 20, 30
+_LISTED_NOTES = 5
 _PLOTTED_ROWS, _PLOTTED_GROUPS = 5000, 8
 
 
-def report_table(plan: Plan, result: Path, summary: Path, page: Path) -> None:
-    account, file = json.loads(summary.read_text()), pq.ParquetFile(result)
+def write_table_page(page: Path, plan: Plan, file: pq.ParquetFile, outcome: dict[str, Any]) -> None:
     names = file.schema_arrow.names
     first = next(file.iter_batches(_HEAD_ROWS), None)
     head = first.columns[:_HEAD_COLUMNS] if first else []
@@ -30,13 +32,13 @@ def report_table(plan: Plan, result: Path, summary: Path, page: Path) -> None:
         png = Path(folder, "plot.png")
         with drawing(png, 7.5, 4.6) as figure:
             steps = [step["step"] for step in plan.steps]
-            caption = draw(figure, rows, account["groups"] + targets, steps)
+            caption = draw(figure, rows, outcome["groups"] + targets, steps)
         write_page(
             Path(__file__).with_name("report.html"),
             page,
             plan=plan,
             steps=[(step["step"], _settings(step)) for step in plan.steps],
-            account=account,
+            outcome=outcome,
             names=names,
             head=[*zip(*map(_cells, head), strict=True)],
             shown=names[:_HEAD_COLUMNS],
@@ -47,16 +49,24 @@ def report_table(plan: Plan, result: Path, summary: Path, page: Path) -> None:
         )
 
 
+def table_findings(plan: Plan, names: list[str], outcome: dict[str, Any]) -> Iterator[str]:
+    """Say in a few lines what the page opens with."""
+    columns = counted(len(outcome["input_types"]), "column")
+    yield f"read {plan.source.path}: {counted(outcome['input_rows'], 'row')} x {columns}"
+    yield from outcome["notes"][:_LISTED_NOTES]
+    yield f"the result has {counted(outcome['rows'], 'row')} of {some([*map(quoted, names)])}"
+
+
 def _spread_rows(file: pq.ParquetFile) -> pa.Table:
-    """All of a small result; else rows from all over it."""
-    count, pieces = file.num_row_groups, []
+    """Take all of a small result, or else rows from all over it."""
+    count, batches = file.num_row_groups, []
     groups = range(0, count, 1 + (count - 1) // _PLOTTED_GROUPS) if count else []
     step = 1 + sum(file.metadata.row_group(i).num_rows for i in groups) // (_PLOTTED_ROWS + 1)
     for i in groups:
         rows = file.read_row_group(i, use_threads=False)
         chosen = np.random.default_rng(i).permutation(len(rows))[: -(len(rows) // -step)]
-        pieces.append(take(rows, np.sort(chosen)))
-    return pa.concat_tables(pieces) if pieces else pa.Table.from_batches([], file.schema_arrow)
+        batches.append(take(rows, np.sort(chosen)))
+    return pa.concat_tables(batches) if batches else pa.Table.from_batches([], file.schema_arrow)
 
 
 def _cells(column: pa.Array) -> list[str]:

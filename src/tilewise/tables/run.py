@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 from tilewise.tables.errors import QueryError
 from tilewise.tables.sql import identifiers
 from tilewise.tables.table import Table, write_blocks
@@ -22,7 +22,7 @@ log = logging.getLogger("tilewise")
 
 
 class Statistic(NamedTuple):
-    """What a step gives if its work can be spread over jobs."""
+    """A step returns this if its work can be spread over jobs."""
 
     partial: Callable[[int, int], Any]  # Of a part, and the number of parts
     finish: Callable[[Iterable[Any]], Table]  # Of the partial results, in order
@@ -61,13 +61,13 @@ class Run:
         return replace(table, schema=schema, stored=tuple(stored[name] for name in names))
 
     def derive(self, table: Table, query: str, names: Sequence[str]) -> Table:
-        """The table that a query gives, grouped as before."""
+        """Return the table that a query gives, grouped as before."""
         schema = pa.schema(zip(names, self.database.schema(query).types, strict=True))
         self.pending += [] if self.step in self.pending else [self.step]
         return Table(schema, query=query).grouped_as(table)
 
-    def pieces(self, table: Table) -> Iterator[pa.Table]:
-        """Its rows, in order."""
+    def batches(self, table: Table) -> Iterator[pa.Table]:
+        """Yield a table's rows, in order."""
         if table.query is None:
             yield from map(table.read, table.blocks)
         elif not self.is_dry:
@@ -78,19 +78,19 @@ class Run:
                 raise QueryError(f"{steps}: {error}") from None
 
     def stored(self, table: Table, names: Sequence[str] | None = None) -> Table:
-        """In blocks, with just these columns."""
+        """Return the table in blocks, with just these columns."""
         self.last_stored = names
         table = self.select(table, [*dict.fromkeys(names)]) if names else table
         if table.query is None:
             return table
-        table = self.store(self.pieces(table), table.schema).grouped_as(table)
+        table = self.store(self.batches(table), table.schema).grouped_as(table)
         if len(table.blocks) > 1:  # What comes next needs the memory that the query has left held.
             vars(self).pop("database").connection.close()
             pa.default_memory_pool().release_unused()
         return table
 
-    def store(self, pieces: Iterable[pa.Table], schema: pa.Schema) -> Table:
-        return write_blocks(self.new_folder(), pieces, schema)
+    def store(self, batches: Iterable[pa.Table], schema: pa.Schema) -> Table:
+        return write_blocks(self.new_folder(), batches, schema)
 
     def new_folder(self) -> Path:
         (folder := self.scratch / str(next(self.serial))).mkdir(parents=True)

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tilewise.errors import InputError, nearest, quoted, some
+from tilewise.runtime.errors import InputError, nearest, quoted, some
 
 BLOCK_CELLS = 1 << 22
 BLOCK_BYTES = 1 << 25
@@ -49,7 +49,7 @@ class Table:
         return self.schema.field(name).type
 
     def known(self, names: Sequence[str]) -> list[str]:
-        """The names without repeats, once each is sure to be a column's."""
+        """Return the names without repeats, once each is sure to be a column's."""
         for name in names:
             if self.schema.get_field_index(name) < 0:
                 raise unknown_column(name, self.names)
@@ -105,23 +105,25 @@ def write_block(path: Path, columns: Sequence[pa.Array | pa.ChunkedArray]) -> Bl
     return Block(path, len(columns[0]))
 
 
-def write_blocks(folder: Path, pieces: Iterable[pa.Table], schema: pa.Schema) -> Table:
-    """Small pieces are joined, and large ones cut."""
+def write_blocks(folder: Path, batches: Iterable[pa.Table], schema: pa.Schema) -> Table:
+    """Small batches are joined, and large ones cut."""
     folder.mkdir(parents=True, exist_ok=True)
-    batches = in_batches(pieces, max(BLOCK_CELLS // len(schema), 1), BLOCK_BYTES)
+    batches = in_batches(batches, max(BLOCK_CELLS // len(schema), 1), BLOCK_BYTES)
     blocks = [write_block(folder / f"{i}.parquet", rows.columns) for i, rows in enumerate(batches)]
     return Table.of_blocks(schema, blocks)
 
 
 def in_batches(
-    pieces: Iterable[pa.Table], rows: int, most_bytes: float = float("inf")
+    batches: Iterable[pa.Table], rows: int, most_bytes: float = float("inf")
 ) -> Iterator[pa.Table]:
-    """The same rows, `rows` at a time, wherever the pieces end. Long text ends a batch early."""
+    """Yield the same rows, `rows` at a time, wherever the batches end. Long text ends a batch
+    early.
+    """
     held: list[pa.Table] = []
     count = size = 0
-    for piece in pieces:
-        held.append(piece)
-        count, size = count + len(piece), size + piece.get_total_buffer_size()
+    for batch in batches:
+        held.append(batch)
+        count, size = count + len(batch), size + batch.get_total_buffer_size()
         if count >= rows or size > 2 * most_bytes:
             joined = pa.concat_tables(held)
             whole = count - count % rows or count

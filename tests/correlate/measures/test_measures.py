@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from helpers import assert_close, slow_matrix
-from tilewise.blocks import Block, write_block
-from tilewise.correlate.measures import direct, keys, signs, sums
-from tilewise.correlate.methods import METHODS
-from tilewise.correlate.ranks import rank_block
-from tilewise.correlate.tile import compute_tile
+from scripts.correlate.compute_tile import compute_tile
+from scripts.correlate.rank_block import rank_block
+from tilewise.correlate.measures import MEASURES, direct, keys, signs, sums
+from tilewise.io.blocks import Block, write_block
 
 KINDS = {
     "continuous": lambda x: x,
@@ -37,7 +36,7 @@ def check(tmp_path):
         left, right, tile = (tmp_path / name for name in ["left", "right", "tile"])
         for path, columns in (left, values[:, :half]), (right, values[:, half:]):
             write_block(path, columns)
-            if METHODS[method].on_ranks:
+            if MEASURES[method].on_ranks:
                 rank_block([path], path, threads=2)
         for block, rows in (left, slice(half)), (right, slice(half, None)):
             compute_tile([block], [right], method, min_overlap, "double", tile, threads=2)
@@ -48,12 +47,12 @@ def check(tmp_path):
 
 @pytest.mark.parametrize("missing", [0, 0.02, 0.6])
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MEASURES)
 def test_kinds_of_data(check, rng, method, kind, missing):
     check(method, generate(rng, kind, 2500, 11, missing))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MEASURES)
 def test_short_vectors_with_constants_and_gaps(check, rng, method):
     for length in [1, 2, 3, 4, 5, 8, 31, 32, 33, 63, 64, 65]:
         kind, missing = rng.choice(["continuous", "counts", "rounded"]), rng.choice([0, 0.4])
@@ -84,11 +83,11 @@ def test_millions_of_features(check, rng, method):
     check(method, values)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MEASURES)
 def test_small_batches_and_the_path_for_sparse_gaps(check, rng, monkeypatch, method):
     monkeypatch.setattr(sums, "SLAB_ROWS", 64)
     monkeypatch.setattr(sums, "_SPARSE_WORK", 0)
-    monkeypatch.setattr(keys, "_BAND_VALUES", 1500)
+    monkeypatch.setattr(keys, "_SHARED_VALUES", 1500)
     monkeypatch.setattr(direct, "_LOADED_VALUES", 1500)
     values = generate(rng, "continuous", 500, 22)
     values[:, ::2] = values[:, :1] + 1e-7 * values[:, ::2]  # Close pairs
@@ -97,7 +96,7 @@ def test_small_batches_and_the_path_for_sparse_gaps(check, rng, monkeypatch, met
     check(method, values)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MEASURES)
 def test_a_vector_that_is_constant_only_where_its_partner_has_values(check, rng, method):
     values = generate(rng, "continuous", 40, 4)
     values[:30, 0], values[30:, 3] = 0.3, np.nan
@@ -107,7 +106,7 @@ def test_a_vector_that_is_constant_only_where_its_partner_has_values(check, rng,
 @pytest.mark.parametrize("missing", [0, 0.05])
 @pytest.mark.parametrize("kind", ["continuous", "counts"])
 def test_kendall_by_signs(check, rng, monkeypatch, kind, missing):
-    monkeypatch.setattr(signs, "_BAND_VECTORS", 6)
+    monkeypatch.setattr(signs, "_SHARED_VECTORS", 6)
     monkeypatch.setattr(signs, "_PANEL_VECTORS", 5)
     for length in 3, 40, 64, 65, 128, 500, signs.MAX_LENGTH:
         check("kendall", generate(rng, kind, length, 19, missing))

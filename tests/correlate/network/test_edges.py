@@ -12,10 +12,11 @@ import pytest
 from scipy import stats
 
 from helpers import Pipeline, slow_matrix, write_matrix
+from scripts.correlate.screen_tile import screen_tile
+from scripts.correlate.write_edges import write_edges
 from tilewise.correlate.network import merge, panels, selection, significance, tile
 from tilewise.correlate.network.selection import Selection
-from tilewise.correlate.settings import min_overlap
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 METHODS = ["pearson", "spearman", "kendall"]
 TESTS = {
@@ -35,13 +36,16 @@ def network(tmp_path_factory):
         path = source if isinstance(source, Path) else write_matrix(folder / "in.csv", source)
         run = Pipeline(folder, path, network={"top_k": top_k, "min_abs": min_abs}, **settings)
         kept, files = Selection(top_k, min_abs), [list(b.paths) for b in run.cohort.blocks]
-        for i, j in run.layout.tiles:
+        has_tiles = run.job["blocks"] != "auto"
+        for i, j in run.layout.tiles if has_tiles else []:
             stem = run.layout.tile_name(i, j)
             outputs = folder / f"{stem}.edges.parquet", folder / f"{stem}.counts.parquet"
-            how = run.layout.vectors, method, min_overlap(run.job), kept
-            tile.sift_tile("a", files[i], files[j], *how, *outputs, 2)
+            how = run.layout.vectors, method, run.min_overlap, kept
+            screen_tile("a", files[i], files[j], *how, *outputs, 2)
         outputs = (folder / name for name in ["edges.parquet", "edges.tsv", "summary.json"])
-        merge.merge_edges("a", run.blocks, folder, method, kept, *outputs, 2)
+        write_edges(
+            "a", run.blocks, [folder] * has_tiles, method, run.min_overlap, kept, *outputs, 2
+        )
         return folder
 
     return network
@@ -179,7 +183,7 @@ def test_too_many_edges_are_refused(network, rng, monkeypatch, small_steps, bloc
     with pytest.raises(InputError, match="keeps more than the limit of 100 edges; raise it"):
         network(genes(rng, "plain"), min_abs=0.01, blocks=blocks)
     with pytest.raises(InputError, match="lower it to 2,"):
-        Selection(3, None).check_size("a", 48, 24)
+        Selection(3, None).check_size(48, 24)
 
 
 @pytest.mark.skipif(not XENA.exists(), reason="needs the Xena file in $TILEWISE_DATA")

@@ -72,7 +72,7 @@ class Coherence:
         return None
 
     def _route(self, low: int, high: int) -> list[Mapping]:
-        """The mappings on a shortest way up."""
+        """List the mappings on a shortest way up."""
         distances, route = reachable(self.up, [low]), []
         while high != low:
             below = next(n for n in self.down[high] if distances.get(n) == distances[high] - 1)

@@ -19,7 +19,7 @@ class Removal:
 
 
 class _Side:
-    """One ontology's hierarchy, and the equivalences kept so far."""
+    """It holds one ontology's hierarchy, and the equivalences kept so far."""
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
@@ -76,7 +76,9 @@ def _taken(mapping: Mapping, s: int, t: int, left: _Side, right: _Side) -> Remov
 
 
 def _crisscross(mapping: Mapping, s: int, t: int, left: _Side, right: _Side) -> Removal | None:
-    """Another equivalence joins an ancestor of one end to a descendant of the other."""
+    """Remove a mapping if another equivalence joins an ancestor of one end to a descendant of the
+    other.
+    """
     for near, far, end, other_end in (left, right, s, t), (right, left, t, s):
         for high in near.ancestors(end):
             low = near.partner.get(high)
@@ -94,7 +96,9 @@ def _crisscross(mapping: Mapping, s: int, t: int, left: _Side, right: _Side) -> 
 
 
 def _implied(mapping: Mapping, s: int, t: int, left: _Side, right: _Side) -> Removal | None:
-    """The narrower end, or an ancestor of it, is equivalent to something under the broader end."""
+    """Remove a subsumption if its narrower end, or an ancestor of that, is equivalent to something
+    under the broader end.
+    """
     near, far, low, high = (
         (left, right, s, t) if mapping.relation == NARROWER else (right, left, t, s)
     )

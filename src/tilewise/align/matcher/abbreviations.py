@@ -12,7 +12,9 @@ _MOST_WORDS = 6
 
 
 def abbreviated_names(sources: list[Name], targets: list[Name]) -> Candidates:
-    """As "EU member" and "member of the European Union". A bare abbreviation proves too little."""
+    """Match names such as "EU member" and "member of the European Union". A bare abbreviation
+    proves too little.
+    """
     candidates: Candidates = {}
     for a, b in [
         *_expansions(sources, targets),

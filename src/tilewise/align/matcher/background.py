@@ -31,7 +31,7 @@ def _identifier(reference: str) -> str:
 
 
 def _cited(citing: Ontology, other: Ontology) -> dict[tuple[int, int], str]:
-    """The entities of `other` that those of `citing` refer to, with the reference."""
+    """Find the entities of `other` that those of `citing` refer to, with the reference."""
     if not any(citing.xrefs):
         return {}
     index = {_identifier(iri): entity for entity, iri in enumerate(other.iris)}
@@ -88,7 +88,7 @@ def _names_in_references(mediator: Ontology) -> list[Name]:
 def _ties(
     mediator: Ontology, names: list[Name], side: Ontology, side_names: list[Name]
 ) -> dict[int, dict[int, float]]:
-    """For each of the mediator's entities, how surely it is each of the side's."""
+    """Say, for each of the mediator's entities, how surely it is each of the side's."""
     scores = {pair: min(found.score, 1.0) for pair, found in equal_names(names, side_names).items()}
     references = [*_cited(mediator, side), *((m, e) for e, m in _cited(side, mediator))]
     # Where a curator has spoken, a mere likeness of names adds nothing.

@@ -41,7 +41,9 @@ class _Found:
 def propose(
     source: Ontology, target: Ontology, background: list[Ontology], subsumptions: bool
 ) -> list[Mapping]:
-    """Every mapping that is good enough. Rivals for one entity are left for the merge to settle."""
+    """Return every mapping that is good enough. Rivals for one entity are left for the merge to
+    settle.
+    """
     found = _find(source, target, background)
     structure = Structure(source, target, found.anchors)
     judged: Candidates = {}
@@ -61,7 +63,7 @@ def propose(
 def likely_matches(
     source: Ontology, target: Ontology, background: list[Ontology]
 ) -> tuple[dict[int, int], list[tuple[int, int]]]:
-    """The anchors, and the pairs worth a matcher's look, the likeliest first."""
+    """Return the anchors, and the pairs worth a matcher's look, the likeliest first."""
     found = _find(source, target, background)
     return found.anchors, sorted(found.candidates, key=lambda p: (-found.candidates[p].score, p))
 
@@ -106,7 +108,9 @@ def _doubt_ambiguous(candidates: Candidates) -> Candidates:
 
 
 def _confidence(score: float) -> float:
-    """From 0.5 when barely accepted, towards 1. It ranks mappings, and is no probability."""
+    """Turn a score into a confidence, from 0.5 when barely accepted towards 1. It ranks mappings,
+    and is no probability.
+    """
     return round(1 - 0.5 * exp(-6 * (score - _ACCEPTED)), 4)
 
 

@@ -28,7 +28,7 @@ def _bag(name: Name) -> str:
 
 
 def _stems(name: Name) -> str:
-    """For languages other than English, whose plurals `words` does not know."""
+    """Stem a name in a language other than English, whose plurals `words` does not know."""
     stemmer = _stemmer(name.language)
     return " ".join([name.language, *stemmer.stemWords(name.words)]) if stemmer else ""
 

@@ -23,7 +23,7 @@ _LONE_WORDS = 0.65  # With no other word to vouch for it, "Austria" is too like 
 
 
 class Vocabulary:
-    """How one ontology uses its words."""
+    """It knows how one ontology uses its words."""
 
     def __init__(self, ontology: Ontology, names: list[Name]) -> None:
         self.ontology, self.up = ontology, broader(ontology)

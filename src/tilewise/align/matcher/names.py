@@ -83,12 +83,13 @@ def _primary_languages(*tags: str) -> frozenset[str]:
 
 
 def is_mark(word: str) -> bool:
-    """A number, letter or sign, which tells the members of a series apart."""
+    """Tell whether a word is a number, letter or sign, which tells the members of a series
+    apart."""
     return len(word) == 1 or not word[0].isalpha()
 
 
 def trust(a: Name, b: Name) -> float:
-    """How far the likeness of two names speaks for their entities."""
+    """Say how far the likeness of two names speaks for their entities."""
     factor = 1.0
     if a.language and b.language and a.language != b.language:
         # If both entities are named in one language, those are the names to go by.
@@ -101,7 +102,9 @@ def trust(a: Name, b: Name) -> float:
 
 
 def _are_reversed(a: Name, b: Name) -> bool:
-    """The same words, as in "history of art" and "art of history", or "1 3" and "3 1"."""
+    """Tell whether two names have the same words in reverse, as "history of art" and "art of
+    history" do, or "1 3" and "3 1".
+    """
     links = [_DIRECTED.findall(name.text.lower()) for name in (a, b)]
     numbers = [[word for word in name.words if word[0].isdigit()] for name in (a, b)]
     turned = links[0] and links[0] == links[1] and a.words[-1] != b.words[-1]
@@ -114,7 +117,7 @@ def offer(candidates: Candidates, pair: tuple[int, int], candidate: Candidate) -
 
 
 def one_to_one(scored: Iterable[tuple[float, int, int]]) -> dict[int, int]:
-    """Source to target, taking the best pairs first."""
+    """Give each source at most one target, taking the best pairs first."""
     chosen: dict[int, int] = {}
     taken = set()
     for _, s, t in sorted(scored, key=lambda entry: (-entry[0], entry[1:])):

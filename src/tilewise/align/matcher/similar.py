@@ -52,7 +52,8 @@ def similar_names(
 def _shortlists(
     sources: list[Name], targets: list[Name], likeness: Likeness
 ) -> Iterator[tuple[Name, Name]]:
-    """Each source with the few targets that share the greatest part of their weight with it."""
+    """List each source with the few targets that share the greatest part of their weight with
+    it."""
     weights, index = likeness.weights, defaultdict(list)
     for i, name in enumerate(targets):
         for word in set(name.words):

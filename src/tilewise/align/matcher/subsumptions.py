@@ -7,7 +7,7 @@ from tilewise.align.ontology import CLASS
 
 
 def narrower_names(narrow: list[Name], broad: list[Name]) -> Iterator[tuple[Name, Name]]:
-    """Each label with the longest label of the other side that it ends in."""
+    """Pair each label with the longest label of the other side that it ends in."""
     index = {
         name.words: name for name in reversed(broad) if name.weight == 1 and name.family == CLASS
     }

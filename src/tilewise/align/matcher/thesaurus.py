@@ -20,7 +20,9 @@ Alike = dict[str, dict[str, float]]
 
 
 def learn(synonymous: Iterable[list[Name]]) -> tuple[Counter[frozenset[str]], Counter[str]]:
-    """From groups of names that mean the same: in how many two words swap, and one is left out."""
+    """Count, in groups of names that mean the same, how often two words swap and how often one is
+    left out.
+    """
     swaps, omissions = Counter[frozenset[str]](), Counter[str]()
     for names in (names for names in synonymous if len(names) > 1):
         bags = dict.fromkeys(
@@ -41,7 +43,9 @@ def learn(synonymous: Iterable[list[Name]]) -> tuple[Counter[frozenset[str]], Co
 def alike_words(
     wanted: set[str], offered: set[str], swaps: Counter[frozenset[str]], labels: list[list[Name]]
 ) -> Alike:
-    """For each wanted word, how well the offered ones can stand for it. `labels` is by ontology."""
+    """Say, for each wanted word, how well the offered ones can stand for it. `labels` is by
+    ontology.
+    """
     alike: Alike = {word: {} for word in wanted}
     useful = [
         (a, b, count)
@@ -63,7 +67,7 @@ def alike_words(
 def _frames(
     labels: list[list[Name]], words: set[str]
 ) -> dict[str, set[tuple[int, frozenset[str]]]]:
-    """For each of the words, what remains of the labels that hold it."""
+    """Return, for each of the words, what remains of the labels that hold it."""
     frames = defaultdict(set)
     for side, names in enumerate(labels):
         for name in names:
@@ -73,7 +77,7 @@ def _frames(
 
 
 def _with_one_root(wanted: set[str], offered: set[str]) -> Iterable[tuple[str, str]]:
-    """As "cerebellum" and "cerebellar": the same but for a short ending."""
+    """Find words that are the same but for a short ending, as "cerebellum" and "cerebellar" are."""
 
     def stems(word: str, longest_ending: int) -> list[str]:
         ends = range(max(len(word) - longest_ending, _SHORTEST_ROOT), len(word) + 1)
@@ -86,7 +90,9 @@ def _with_one_root(wanted: set[str], offered: set[str]) -> Iterable[tuple[str, s
 
 
 def _misspelt(wanted: set[str], offered: set[str]) -> Iterable[tuple[str, str]]:
-    """One letter apart, and not among the first two, where "ab-" and "ad-" are opposites."""
+    """Find words that are one letter apart, but not among the first two, where "ab-" and "ad-" are
+    opposites.
+    """
 
     def less_one_letter(word: str) -> list[str]:
         is_long = len(word) >= _SHORTEST_MISSPELT and not is_mark(word)

@@ -1,1 +1,1 @@
-"""Ontology files of any syntax. Each reader adds to a `draft.Draft`, and `load` picks one."""
+"""Ontology files of any syntax. Each reader adds to a `builder.Builder`, and `load` picks one."""

@@ -1,9 +1,8 @@
-"""Step 1: an ontology file becomes parquet. Its syntax is told from its content."""
+"""Reading an ontology from its file. Its syntax is told from its content."""
 
 import io
 import logging
 import re
-from collections import Counter
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
@@ -14,13 +13,13 @@ from pyoxigraph import RdfFormat, parse
 
 from tilewise.align.hierarchy import depth
 from tilewise.align.ontology import Ontology
-from tilewise.align.read.draft import Draft
+from tilewise.align.read.builder import Builder
 from tilewise.align.read.obo import add_obo
 from tilewise.align.read.rdf import Graph, add_graph, index_triples
 from tilewise.align.safe_xml import MAX_DEPTH, vet_xml
 from tilewise.align.vocabulary import RDF
-from tilewise.errors import InputError, counted, some
-from tilewise.text.files import decode, open_bytes
+from tilewise.io.files import decode, open_bytes
+from tilewise.runtime.errors import InputError, counted, some
 
 log = logging.getLogger(__name__)
 
@@ -31,27 +30,15 @@ _MAX_LEVELS = 5000  # The merge holds the ancestors of every entity that is mapp
 _SYNTAXES = "RDF/XML, Turtle, N-Triples, OWL/XML, OWL functional syntax or OBO"
 
 
-def load_ontology(file: Path, imports: dict[str, str], loaded: Path) -> None:
-    """Read an ontology, with those of its imports that `imports` gives a local file for."""
-    ontology = read_ontology(file, imports)
-    ontology.write(loaded)
-    kinds = ", ".join(f"{kind}: {n:,}" for kind, n in sorted(Counter(ontology.kinds).items()))
-    log.info(f"{file}: {kinds}")
-    if skipped := ontology.skipped_imports:
-        log.warning(
-            f"warning: {file}: skipped {counted(len(skipped), 'import')}, as nothing is fetched: "
-            f"{some(skipped, limit=50)}; to use one, name a local file for it under imports"
-        )
-
-
 def read_ontology(file: Path, imports: dict[str, str]) -> Ontology:
-    draft, files = Draft(), [file]
+    """Read an ontology, with those of its imports that `imports` gives a local file for."""
+    builder, files = Builder(), [file]
     for path in files:  # It grows as imports turn up.
-        _add_file(draft, path)
-        wanted = dict.fromkeys(Path(imports[iri]) for iri in draft.imports if iri in imports)
+        _add_file(builder, path)
+        wanted = dict.fromkeys(Path(imports[iri]) for iri in builder.imports if iri in imports)
         files += [path for path in wanted if path not in files]
-    skipped = sorted(set(draft.imports) - set(imports) - {draft.iri})
-    ontology = draft.finish(skipped)
+    skipped = sorted(set(builder.imports) - set(imports) - {builder.iri})
+    ontology = builder.finish(skipped)
     if not ontology:
         remedy = f"name local files under imports for {some(skipped)}" if skipped else None
         raise InputError(
@@ -63,23 +50,30 @@ def read_ontology(file: Path, imports: dict[str, str]) -> Ontology:
             f"{file}: its hierarchy is {levels:,} levels deep, and the limit is {_MAX_LEVELS:,}; "
             "check that subclass is not used for a sequence"
         )
+    if skipped:
+        log.warning(
+            f"{file}: skipped {counted(len(skipped), 'import')}, as nothing is fetched: "
+            f"{some(skipped, limit=50)}; to use one, name a local file for it under imports"
+        )
     return ontology
 
 
-def _add_file(draft: Draft, path: Path) -> None:
+def _add_file(builder: Builder, path: Path) -> None:
     with open_bytes(path) as file:
         content = file.read().removeprefix(b"\xef\xbb\xbf")
     head = content[: 1 << 16]
     try:
         if _XML.match(head):
-            _add_xml(draft, content.lstrip() if head[:1].isspace() else content, path)
+            _add_xml(builder, content.lstrip() if head[:1].isspace() else content, path)
         elif _OBO.search(head):
-            add_obo(draft, io.StringIO(decode(content), newline=None), path)
+            add_obo(builder, io.StringIO(decode(content), newline=None), path)
         elif _FUNCTIONAL.match(head):
             _check_nesting(content, path)
-            _add_owl(draft, decode(content), "ofn", path)
+            _add_owl(builder, decode(content), "ofn", path)
         else:
-            add_graph(draft, _from_rdf(content, RdfFormat.TURTLE, path))
+            add_graph(builder, _from_rdf(content, RdfFormat.TURTLE, path))
+    except InputError:
+        raise
     except (SyntaxError, ValueError) as error:
         reason = " ".join(str(error).split())[:200]
         raise InputError(
@@ -91,7 +85,7 @@ def _from_rdf(content: bytes, syntax: RdfFormat, path: Path) -> Graph:
     return index_triples(parse(content, syntax, base_iri=path.resolve().as_uri(), lenient=True))
 
 
-def _add_owl(draft: Draft, text: str, syntax: Literal["ofn", "owx"], path: Path) -> None:
+def _add_owl(builder: Builder, text: str, syntax: Literal["ofn", "owx"], path: Path) -> None:
     import pyhornedowl  # Slow to import, and seldom needed
     from pyhornedowl.model import Class, DisjointClasses
 
@@ -103,27 +97,27 @@ def _add_owl(draft: Draft, text: str, syntax: Literal["ofn", "owx"], path: Path)
         fault = re.search(r'ValidityError\("(.*?)"', str(error))
         where = f" on line {line}" if line else ""
         raise ValueError((fault[1] if fault else "a syntax error") + where) from error
-    add_graph(draft, _from_rdf(owl.save_to_string("rdf").encode(), RdfFormat.RDF_XML, path))
+    add_graph(builder, _from_rdf(owl.save_to_string("rdf").encode(), RdfFormat.RDF_XML, path))
     # Its RDF sets only the first of several disjoint classes against the others.
     for axiom in owl.get_axioms() if "DisjointClasses" in text else ():
         if isinstance(disjoint := axiom.component, DisjointClasses):
-            draft.disjoint.append([str(c.first) for c in disjoint.first if isinstance(c, Class)])
+            builder.disjoint.append([str(c.first) for c in disjoint.first if isinstance(c, Class)])
 
 
-def _add_xml(draft: Draft, content: bytes, path: Path) -> None:
+def _add_xml(builder: Builder, content: bytes, path: Path) -> None:
     facts = vet_xml(content, path)
     if facts.root == "Ontology":
-        return _add_owl(draft, _rewritten(content), "owx", path)
+        return _add_owl(builder, _rewritten(content), "owx", path)
     if facts.root != "RDF":
         raise ValueError(f"its root element is <{facts.root}>")
     if not facts.declares_entities:  # Only expat is trusted to expand them.
         with suppress(SyntaxError):
-            return add_graph(draft, _from_rdf(content, RdfFormat.RDF_XML, path))
-    return add_graph(draft, _from_rdf(_rewritten(content).encode(), RdfFormat.RDF_XML, path))
+            return add_graph(builder, _from_rdf(content, RdfFormat.RDF_XML, path))
+    return add_graph(builder, _from_rdf(_rewritten(content).encode(), RdfFormat.RDF_XML, path))
 
 
 def _rewritten(content: bytes) -> str:
-    """Without entities or a declared encoding, and with `rdf:ID`, often invalid, as `rdf:about`."""
+    """Drop entities and the declared encoding, and turn `rdf:ID`, often invalid, to `rdf:about`."""
     root = ElementTree.fromstring(content)
     stack = list(root)
     while stack:

@@ -10,7 +10,7 @@ from pyoxigraph import BlankNode, Literal
 
 from tilewise.align import ontology
 from tilewise.align.ontology import CLASS, CONCEPT, DATA_PROPERTY, OBJECT_PROPERTY
-from tilewise.align.read.draft import Draft, local_name
+from tilewise.align.read.builder import Builder, local_name
 from tilewise.align.vocabulary import OBO, OBO_IN_OWL, OWL, PART_OF, RDF, RDFS, SKOS, SYNONYMS
 from tilewise.align.words import normalise
 
@@ -63,31 +63,31 @@ def index_triples(triples: Iterable[Any]) -> Graph:
     return graph
 
 
-def add_graph(draft: Draft, graph: Graph) -> None:
+def add_graph(builder: Builder, graph: Graph) -> None:
     typed: dict[str, list[str]] = defaultdict(list)
     for subject, rdf_type in _pairs(graph, RDF + "type"):
         typed[rdf_type].append(subject)
     for rdf_type, kind in _KINDS.items():
-        draft.kinds.update(dict.fromkeys(typed[rdf_type], kind))
+        builder.kinds.update(dict.fromkeys(typed[rdf_type], kind))
     for iri in typed[RDF + "Property"]:
         if any(
             end == RDFS + "Literal" or end.startswith(_XSD)
             for end in _nodes(graph, iri, RDFS + "range")
         ):
-            draft.kinds[iri] = DATA_PROPERTY
+            builder.kinds[iri] = DATA_PROPERTY
     headers = typed[OWL + "Ontology"] + typed[SKOS + "ConceptScheme"]
-    draft.iri = draft.iri or next((iri for iri in headers if not iri.startswith("_:")), "")
-    draft.imports += [iri for _, iri in _pairs(graph, OWL + "imports")]
+    builder.iri = builder.iri or next((iri for iri in headers if not iri.startswith("_:")), "")
+    builder.imports += [iri for _, iri in _pairs(graph, OWL + "imports")]
 
-    _add_names(draft, graph)
-    _add_hierarchy(draft, graph)
-    draft.disjoint += map(list, _pairs(graph, OWL + "disjointWith"))
+    _add_names(builder, graph)
+    _add_hierarchy(builder, graph)
+    builder.disjoint += map(list, _pairs(graph, OWL + "disjointWith"))
     for axiom in typed[OWL + "AllDisjointClasses"]:
-        draft.disjoint.append(_members(graph, axiom, OWL + "members"))
+        builder.disjoint.append(_members(graph, axiom, OWL + "members"))
     for whole in list(graph[OWL + "disjointUnionOf"]):
-        draft.disjoint.append(_members(graph, whole, OWL + "disjointUnionOf"))
+        builder.disjoint.append(_members(graph, whole, OWL + "disjointUnionOf"))
 
-    draft.deprecated.update(
+    builder.deprecated.update(
         typed[OWL + "DeprecatedClass"],
         typed[OWL + "DeprecatedProperty"],
         typed[OWL + "AnnotationProperty"],  # Not deprecated, but as little wanted
@@ -116,7 +116,7 @@ def _texts(graph: Graph, predicate: str) -> Iterator[tuple[str, Text]]:
 
 
 def _members(graph: Graph, subject: str, predicate: str) -> list[str]:
-    """The items of the RDF list that is the subject's value."""
+    """List the items of the RDF list that is the subject's value."""
     members, seen, cells = [], set(), _nodes(graph, subject, predicate)
     while cells:
         if (cell := cells.pop()) not in seen:
@@ -131,22 +131,22 @@ def _called(graph: Graph, iri: str) -> set[str]:
     return {normalise(name) for name in [local_name(iri), *labels]}
 
 
-def _add_names(draft: Draft, graph: Graph) -> None:
+def _add_names(builder: Builder, graph: Graph) -> None:
     for predicate in list(graph):
         name_type = _NAMES.get(predicate)
         if not name_type and any(map(_NAMING.fullmatch, _called(graph, predicate))):
             name_type = ontology.EXACT
         if name_type:
             for subject, (language, text) in _texts(graph, predicate):
-                draft.names[subject].append((name_type, language, text))
+                builder.names[subject].append((name_type, language, text))
     for predicate in _XREFS:
         for subject, (_, text) in _texts(graph, predicate):
-            draft.xrefs[subject].append(text)
+            builder.xrefs[subject].append(text)
     for subject, other in _pairs(graph, SKOS + "exactMatch"):
-        draft.xrefs[subject].append(other)
+        builder.xrefs[subject].append(other)
 
 
-def _add_hierarchy(draft: Draft, graph: Graph) -> None:
+def _add_hierarchy(builder: Builder, graph: Graph) -> None:
     part_of = {PART_OF} | {
         iri
         for iri in {iri for _, iri in _pairs(graph, OWL + "onProperty")}
@@ -157,25 +157,25 @@ def _add_hierarchy(draft: Draft, graph: Graph) -> None:
     for entity, expression in subclasses:
         if entity.startswith("_:"):
             continue
-        draft.kinds.setdefault(entity, CLASS)
+        builder.kinds.setdefault(entity, CLASS)
         for term in [expression, *_members(graph, expression, OWL + "intersectionOf")]:
             if not term.startswith("_:"):
-                draft.link("parents", entity, term)
+                builder.link("parents", entity, term)
             elif part_of.intersection(_nodes(graph, term, OWL + "onProperty")):
                 for whole in _nodes(graph, term, OWL + "someValuesFrom"):
-                    draft.link("wholes", entity, whole)
+                    builder.link("wholes", entity, whole)
             else:
-                draft.disjoint += ([entity, o] for o in _nodes(graph, term, OWL + "complementOf"))
+                builder.disjoint += ([entity, o] for o in _nodes(graph, term, OWL + "complementOf"))
     for entity, expression in equivalents:
         for member in _members(graph, expression, OWL + "unionOf"):
-            draft.link("parents", member, entity)
+            builder.link("parents", member, entity)
 
     narrower = [(b, a) for a, b in _pairs(graph, SKOS + "narrower")]
     for entity, parent in _pairs(graph, SKOS + "broader") + narrower:
-        draft.link("parents", entity, parent, CONCEPT)
+        builder.link("parents", entity, parent, CONCEPT)
     for entity, parent in _pairs(graph, RDFS + "subPropertyOf"):
-        draft.links["parents"][entity].append(parent)
+        builder.links["parents"][entity].append(parent)
     for name in "domain", "range":
         for entity, expression in _pairs(graph, RDFS + name):
             members = _members(graph, expression, OWL + "unionOf")
-            draft.links[name + "s"][entity] += [expression, *members]
+            builder.links[name + "s"][entity] += [expression, *members]

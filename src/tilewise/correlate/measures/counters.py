@@ -18,8 +18,8 @@ import numpy as np
 from numba import uint64
 from numpy.typing import DTypeLike
 
-from tilewise.compiled import inlined
-from tilewise.intrinsics import VECTOR, add_vector
+from tilewise.runtime.compiling import inlined
+from tilewise.runtime.intrinsics import VECTOR, add_vector
 
 LANES = 4  # Counters that are updated side by side
 
@@ -34,7 +34,7 @@ class Counters(NamedTuple):
 
 
 def new_counters(highest: int, dtype: DTypeLike) -> Counters:
-    """Uncleared counters for keys up to `highest`."""
+    """Make counters for keys up to `highest`, which must be cleared before use."""
     depth = max(-(-highest.bit_length() // _BITS), 2)  # Each depth is compiled, so skip depth 1.
     used = tuple((highest // VECTOR ** (height + 1) + 1) * VECTOR for height in range(depth))
     steps = _aligned(VECTOR * VECTOR, dtype)
@@ -50,7 +50,7 @@ def _aligned(size: int, dtype: DTypeLike) -> np.ndarray:
 
 @inlined
 def _entries(depth: int) -> int:
-    """In a full tree: 32 + 32**2 + ..."""
+    """Count the entries of a full tree: 32 + 32**2 + ..."""
     return ((1 << _BITS * depth) - 1) // (VECTOR - 1) * VECTOR
 
 
@@ -77,7 +77,7 @@ def count_below(counters: Counters, lane: int, key: np.uint64) -> np.uint64:
 
 @inlined
 def count_equal(counters: Counters, lane: int, key: np.uint64) -> np.uint64:
-    """Only for a key that is not the last of its node."""
+    """Count the keys equal to this one, which must not be the last of its node."""
     at = _level(counters, lane, 0) + key
     return uint64(counters.counts[at + uint64(1)] - counters.counts[at])
 
@@ -92,7 +92,7 @@ def insert(counters: Counters, lane: int, key: np.uint64) -> None:
 
 
 def interleave(vectors: np.ndarray) -> np.ndarray:
-    """Up to LANES vectors, position by position, so that one load serves all. Spare lanes are 0."""
+    """Lay up to LANES vectors out by position, so that one load serves all. Spare lanes are 0."""
     panel = np.zeros((vectors.shape[1], LANES), vectors.dtype)
     for lane, vector in enumerate(vectors):
         panel[:, lane] = vector

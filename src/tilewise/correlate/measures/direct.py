@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from tilewise.compiled import inlined, kernel, summing_loop
 from tilewise.correlate.measures.vectors import Vectors
-from tilewise.parallel import cut, ordered_map
-from tilewise.progress import Progress
+from tilewise.runtime.compiling import inlined, kernel, summing_loop
+from tilewise.runtime.progress import Progress
+from tilewise.runtime.threads import ordered_map, slices
 
 _LOADED_VALUES = 1 << 25  # Of each block at a time
 _TASK_VECTORS = 8
@@ -31,12 +31,12 @@ def recompute(
     for rows in _in_batches(wanted, step):
         xs = left.vectors(rows)
         for columns in _in_batches(wanted[rows].T, step):
-            part = np.ix_(rows, columns)
-            found = values[part]
-            task = partial(_run, measure, xs, right.vectors(columns), wanted[part], found)
-            for pairs in ordered_map(task, cut(len(rows), _TASK_VECTORS), threads):
+            among = np.ix_(rows, columns)
+            found = values[among]
+            task = partial(_run, measure, xs, right.vectors(columns), wanted[among], found)
+            for pairs in ordered_map(task, slices(len(rows), _TASK_VECTORS), threads):
                 progress.advance(pairs)
-            values[part] = found
+            values[among] = found
             del task  # So that the next batch does not join this one in memory
         del xs
 
@@ -55,9 +55,9 @@ def _run(
 
 
 def _in_batches(wanted: np.ndarray, size: int) -> list[np.ndarray]:
-    """The rows that hold a wanted pair."""
+    """Return the rows that hold a wanted pair, so many at a time."""
     rows = np.flatnonzero(wanted.any(axis=1))
-    return [rows[batch] for batch in cut(len(rows), size)]
+    return [rows[batch] for batch in slices(len(rows), size)]
 
 
 @kernel
@@ -81,7 +81,7 @@ def _squared_distance(x: np.ndarray, y: np.ndarray) -> float:
 
 @inlined
 def _correlation(x: np.ndarray, y: np.ndarray) -> float:
-    """Relative to the first common position, so that a constant vector is exactly zero: 0 / 0."""
+    """Values are taken from the first common one, so that a constant vector gives 0 / 0."""
     count = 0
     x_first = y_first = x_mean = y_mean = 0.0
     for k in range(len(x)):

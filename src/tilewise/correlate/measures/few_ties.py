@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64, uint64
 
-from tilewise.compiled import hot_loop, inlined, kernel
 from tilewise.correlate.measures.counters import (
     LANES,
     Counters,
@@ -24,7 +23,8 @@ from tilewise.correlate.measures.counters import (
     tau_b,
 )
 from tilewise.correlate.measures.keys import Sorted, sort_keys
-from tilewise.intrinsics import count_ones
+from tilewise.runtime.compiling import hot_loop, inlined, kernel
+from tilewise.runtime.intrinsics import count_ones
 
 _ONE, _WORD_BITS, _WORD_MASK = np.uint64(1), np.uint64(6), np.uint64(63)
 
@@ -41,10 +41,10 @@ def prepare(keys: np.ndarray, highest: int, tied_pairs: int) -> Untied:
     return _list_ties(sort_keys(keys, highest), tied_pairs)
 
 
-def compare(band: Untied, panel: Untied, wanted: np.ndarray) -> np.ndarray:
-    length, dtype = band.keys.shape[1], band.keys.dtype
+def compare(xs: Untied, panel: Untied, wanted: np.ndarray) -> np.ndarray:
+    length, dtype = xs.keys.shape[1], xs.keys.dtype
     places = interleave(_places(panel))
-    return _compare(band, panel, places, wanted, new_counters(length // 64, dtype))
+    return _compare(xs, panel, places, wanted, new_counters(length // 64, dtype))
 
 
 @kernel
@@ -66,7 +66,7 @@ def _list_ties(vectors: Sorted, most: int) -> Untied:
 
 @kernel
 def _places(vectors: Untied) -> np.ndarray:
-    """Each position's place in the order, from 1; 0 where it is missing."""
+    """Return each position's place in the order, from 1, or 0 where it is missing."""
     places = np.zeros_like(vectors.keys)
     for v in range(len(places)):
         for k in range(vectors.gaps[v], places.shape[1]):
@@ -76,22 +76,22 @@ def _places(vectors: Untied) -> np.ndarray:
 
 @kernel
 def _compare(
-    band: Untied, panel: Untied, places: np.ndarray, wanted: np.ndarray, counters: Counters
+    xs: Untied, panel: Untied, places: np.ndarray, wanted: np.ndarray, counters: Counters
 ) -> np.ndarray:
     results = np.zeros((2, *wanted.shape))
-    bits = np.empty((band.keys.shape[1] // 64 + 1) * LANES, np.uint64)
+    bits = np.empty((xs.keys.shape[1] // 64 + 1) * LANES, np.uint64)
     tallies = np.empty(2 * LANES, np.int64)
     for i in range(len(wanted)):
         if not wanted[i].any():
             continue
         clear(counters)
         bits[:], tallies[:] = 0, 0
-        order = band.order[i, band.gaps[i] :]
+        order = xs.order[i, xs.gaps[i] :]
         _walk(order, places, bits, counters, tallies)
         for j in range(wanted.shape[1]):
             concordant, count = tallies[j], len(order) - tallies[LANES + j]
-            in_x, x_signs, in_both = _tied(band.ties[i, : band.tie_counts[i]], panel.keys[j])
-            in_y, y_signs, in_both = _tied(panel.ties[j, : panel.tie_counts[j]], band.keys[i])
+            in_x, x_signs, in_both = _tied(xs.ties[i, : xs.tie_counts[i]], panel.keys[j])
+            in_y, y_signs, in_both = _tied(panel.ties[j, : panel.tie_counts[j]], xs.keys[i])
             # A tied pair was scored by the other vector's sign, or as concordant if tied in both.
             score = 2 * concordant - pairs_among(count) - x_signs - y_signs - in_both
             results[0, i, j], results[1, i, j] = tau_b(score, count, in_x, in_y), count
@@ -119,8 +119,9 @@ def _walk(
 
 @inlined
 def _tied(ties: np.ndarray, other: np.ndarray) -> tuple[int, int, int]:
-    """Of one vector's tied pairs that the other has too: their number, the sum of the other's
-    signs, and the number tied in both."""
+    """Go through one vector's tied pairs that the other has too. Return their number, the sum of
+    the other's signs, and the number tied in both.
+    """
     pairs = signs = in_both = 0
     for t in range(len(ties)):
         earlier, later = other[ties[t, 0]], other[ties[t, 1]]

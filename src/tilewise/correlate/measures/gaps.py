@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tilewise.compiled import kernel
+from tilewise.runtime.compiling import kernel
 
 
 @kernel

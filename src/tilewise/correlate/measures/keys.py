@@ -11,12 +11,12 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from tilewise.compiled import kernel
 from tilewise.correlate.measures.vectors import Vectors
-from tilewise.parallel import cut, ordered_map
-from tilewise.progress import Progress
+from tilewise.runtime.compiling import kernel
+from tilewise.runtime.progress import Progress
+from tilewise.runtime.threads import ordered_map, slices
 
-_BAND_VALUES = 1 << 24
+_SHARED_VALUES = 1 << 24
 
 Prepared = TypeVar("Prepared")
 
@@ -31,7 +31,7 @@ class Keys:
     def of(cls, ranks: Vectors) -> Self:
         dtype = np.uint16 if ranks.length < 1 << 16 else np.uint32
         # A mean rank lies among the places of its own ties, so its floor is theirs alone.
-        vectors = ranks.vectors(dtype=dtype, convert=lambda slab: np.fmax(slab, 0))
+        vectors = ranks.vectors(dtype=dtype, convert=lambda rows: np.fmax(rows, 0))
         return cls(vectors, *_renumber(vectors))
 
     @property
@@ -40,7 +40,7 @@ class Keys:
 
 
 class Sorted(NamedTuple):
-    """Vectors with their positions in order of key: the missing first, and ties by position."""
+    """These vectors have their positions in order of key: gaps first, and ties by position."""
 
     keys: np.ndarray
     order: np.ndarray
@@ -92,23 +92,23 @@ def sweep(
     panel_width: int,
     threads: int,
 ) -> np.ndarray:
-    """The value and the overlap of each `wanted` pair, stacked.
+    """Return the value and the overlap of each `wanted` pair, stacked.
 
-    A *band* of left vectors is prepared once and shared by the threads. Each thread takes a *panel*
-    of right vectors, small enough to stay in its cache, and compares the whole band with it.
+    Many left vectors are prepared once and shared by the threads. Each thread takes a *panel* of
+    right vectors, small enough to stay in its cache, and compares all of those with it.
     """
     wanted = np.triu(wanted) if left is right else wanted
     results = np.zeros((2, *wanted.shape))
     progress = Progress("comparing", int(wanted.sum()))
 
-    def run(band: Prepared, rows: slice, columns: slice) -> int:
+    def run(xs: Prepared, rows: slice, columns: slice) -> int:
         chosen = wanted[rows, columns].copy()
         if chosen.any():
-            results[:, rows, columns] = compare(band, prepare(right.vectors[columns]), chosen)
+            results[:, rows, columns] = compare(xs, prepare(right.vectors[columns]), chosen)
         return int(chosen.sum())
 
-    panels = cut(len(right.vectors), panel_width)
-    for rows in cut(len(left.vectors), _BAND_VALUES // left.vectors.shape[1]):
+    panels = slices(len(right.vectors), panel_width)
+    for rows in slices(len(left.vectors), _SHARED_VALUES // left.vectors.shape[1]):
         for pairs in ordered_map(partial(run, prepare(left.vectors[rows]), rows), panels, threads):
             progress.advance(pairs)
     return results

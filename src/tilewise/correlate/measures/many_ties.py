@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numba import int64, uint64
 
-from tilewise.compiled import hot_loop, kernel
 from tilewise.correlate.measures.counters import (
     LANES,
     Counters,
@@ -24,17 +23,18 @@ from tilewise.correlate.measures.counters import (
     tau_b,
 )
 from tilewise.correlate.measures.keys import Sorted
-from tilewise.intrinsics import VECTOR
+from tilewise.runtime.compiling import hot_loop, kernel
+from tilewise.runtime.intrinsics import VECTOR
 
 # Where each tally starts in their one array, which has an entry per lane for each
 _HALVES, _SEEN, _SEEN_BEFORE, _TIED_IN_X = range(0, 4 * LANES, LANES)
 
 
-def compare(band: Sorted, panel: Sorted, wanted: np.ndarray) -> np.ndarray:
+def compare(xs: Sorted, panel: Sorted, wanted: np.ndarray) -> np.ndarray:
     highest = _spread(panel.ends.shape[1] - 1)
     keys = panel.keys.astype(np.promote_types(panel.keys.dtype, np.min_scalar_type(highest)))
     counters = new_counters(highest, panel.keys.dtype)
-    return _compare(band, interleave(_spread(keys)), highest, wanted, counters)
+    return _compare(xs, interleave(_spread(keys)), highest, wanted, counters)
 
 
 def _spread(keys: Any) -> Any:
@@ -44,7 +44,7 @@ def _spread(keys: Any) -> Any:
 
 @kernel
 def _compare(
-    band: Sorted, keys: np.ndarray, highest: int, wanted: np.ndarray, counters: Counters
+    xs: Sorted, keys: np.ndarray, highest: int, wanted: np.ndarray, counters: Counters
 ) -> np.ndarray:
     results = np.zeros((2, *wanted.shape))
     tallies = np.empty(4 * LANES, np.int64)
@@ -53,7 +53,7 @@ def _compare(
             continue
         clear(counters)
         tallies[:] = 0
-        _walk(band.order[i], band.ends[i], keys, counters, tallies)
+        _walk(xs.order[i], xs.ends[i], keys, counters, tallies)
         for j in range(wanted.shape[1]):
             count, in_x, in_y = tallies[_SEEN + j], tallies[_TIED_IN_X + j], 0
             for node in range(0, highest + 1, VECTOR):

@@ -9,25 +9,26 @@ from tilewise.correlate.measures.vectors import Vectors
 def compare(
     left: Vectors, right: Vectors, threads: int, single: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    sums = centred_sums(left, right, single)
+    sums = centred_sums(left, right, threads, single)
     values, doubtful = from_sums(sums)
     if doubtful.any():
-        from tilewise.correlate.measures import direct  # Loading numba takes 0.3 s.
+        from tilewise.correlate.measures import direct  # Loading numba takes 0.2 s.
 
         direct.recompute(direct.correlations, left, right, doubtful, values, threads)
     return values, sums.count
 
 
-def centred_sums(left: Vectors, right: Vectors, single: bool) -> Sums:
+def centred_sums(left: Vectors, right: Vectors, threads: int, single: bool) -> Sums:
     """Each vector is shifted by the median of its first values. If those are a 64th of it, that is
     within 12 standard deviations of its mean however the file is sorted, which is near enough."""
     head = max(left.length // 64, 255)
-    x, y = (middle_value(next(block.slabs(head)), axis=0) for block in (left, right))
-    return pair_sums(left, right, lambda _: (x, y), single)
+    x = middle_value(next(left.iter_rows(head)), axis=0)
+    y = x if left == right else middle_value(next(right.iter_rows(head)), axis=0)
+    return pair_sums(left, right, lambda _: (x, y), threads, single)
 
 
 def from_sums(sums: Sums) -> tuple[np.ndarray, np.ndarray]:
-    """The correlations, and those of them that cancellation may have spoiled."""
+    """Return the correlations, and flag those that cancellation may have spoiled."""
     x, y, count = sums.x, sums.y, np.maximum(sums.count, 1)
     if not sums.has_gaps:  # Then all that follows is for each vector, but for the last steps.
         count = count[:1]

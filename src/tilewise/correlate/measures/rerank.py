@@ -8,10 +8,10 @@ whole numbers, and the missing key gets 0, so the sum of products needs no test 
 import numpy as np
 from numba import int32, uint64
 
-from tilewise.compiled import hot_loop, inlined, kernel, summing_loop
 from tilewise.correlate.measures.keys import Sorted, load_keys, sort_keys, sweep
 from tilewise.correlate.measures.vectors import Vectors
-from tilewise.intrinsics import VECTOR, accumulate_vector
+from tilewise.runtime.compiling import hot_loop, inlined, kernel, summing_loop
+from tilewise.runtime.intrinsics import VECTOR, accumulate_vector
 
 _PANEL_WIDTH = 2
 
@@ -26,18 +26,18 @@ def correlations(left: Vectors, right: Vectors, wanted: np.ndarray, threads: int
 
 
 @kernel
-def _compare(band: Sorted, panel: Sorted, wanted: np.ndarray) -> np.ndarray:
+def _compare(xs: Sorted, panel: Sorted, wanted: np.ndarray) -> np.ndarray:
     results = np.zeros((2, *wanted.shape))
-    key_count = band.ends.shape[1]
-    dropped = np.empty(key_count + VECTOR, band.ends.dtype)
+    key_count = xs.ends.shape[1]
+    dropped = np.empty(key_count + VECTOR, xs.ends.dtype)
     x_ranks, y_ranks = np.zeros(key_count, np.int32), np.zeros(key_count, np.int32)
     for i in range(wanted.shape[0]):
-        x, x_gaps = band.keys[i], band.order[i, : band.ends[i, 0]]
+        x, x_gaps = xs.keys[i], xs.order[i, : xs.ends[i, 0]]
         for j in range(wanted.shape[1]):
             if wanted[i, j]:
                 y, y_gaps = panel.keys[j], panel.order[j, : panel.ends[j, 0]]
                 _count_dropped(x, y_gaps, dropped)
-                count, xx = _rerank(band.ends[i], dropped, x_ranks)
+                count, xx = _rerank(xs.ends[i], dropped, x_ranks)
                 _count_dropped(y, x_gaps, dropped)
                 count, yy = _rerank(panel.ends[j], dropped, y_ranks)
                 xy = _sum_of_products(x, x_ranks, y, y_ranks)
@@ -47,7 +47,7 @@ def _compare(band: Sorted, panel: Sorted, wanted: np.ndarray) -> np.ndarray:
 
 @inlined
 def _count_dropped(keys: np.ndarray, gaps: np.ndarray, dropped: np.ndarray) -> None:
-    """For each key, the positions in `gaps` that hold it or a lower one."""
+    """Count, for each key, the positions in `gaps` that hold it or a lower one."""
     dropped[:] = 0
     for position in gaps:
         dropped[keys[position]] += 1
@@ -58,7 +58,7 @@ def _count_dropped(keys: np.ndarray, gaps: np.ndarray, dropped: np.ndarray) -> N
 
 @summing_loop
 def _rerank(ends: np.ndarray, dropped: np.ndarray, ranks: np.ndarray) -> tuple[int, float]:
-    """Fill in each key's rank. Gives the number of values left, and their ranks' sum of squares."""
+    """Fill in each key's rank. Return how many values are left, and their ranks' sum of squares."""
     first, last = ends[0] - dropped[0], ends[-1] - dropped[len(ends) - 1]
     middle, squares = int32(first + last), 0.0
     for key in range(len(ends) - 1):
@@ -76,8 +76,8 @@ def _sum_of_products(
     total = 0.0
     step = max(2**62 // len(x) ** 2, 1)  # So many products fit in an integer, which adds faster.
     for start in range(0, len(x), step):
-        xs, ys, part = x[start : start + step], y[start : start + step], 0
+        xs, ys, subtotal = x[start : start + step], y[start : start + step], 0
         for k in range(len(xs)):
-            part += x_ranks[xs[k]] * y_ranks[ys[k]]
-        total += part
+            subtotal += x_ranks[xs[k]] * y_ranks[ys[k]]
+        total += subtotal
     return total

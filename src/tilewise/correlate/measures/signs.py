@@ -11,16 +11,16 @@ from functools import partial
 import numpy as np
 from numba import int64, uint64
 
-from tilewise.compiled import hot_loop, inlined, kernel
 from tilewise.correlate.measures.keys import Keys, Sorted, sort_keys
 from tilewise.correlate.measures.ties import common_runs
-from tilewise.intrinsics import count_ones
-from tilewise.parallel import cut, ordered_map
+from tilewise.runtime.compiling import hot_loop, inlined, kernel
+from tilewise.runtime.intrinsics import count_ones
+from tilewise.runtime.threads import ordered_map, slices
 
 MAX_LENGTH = 1024  # Where a vector takes 139 kB
 
-_BAND_VECTORS, _PANEL_VECTORS = 512, 128
-_GROUP = 4  # Vectors of the band that share each load from the panel
+_SHARED_VECTORS, _PANEL_VECTORS = 512, 128
+_GROUP = 4  # Left vectors that share each load from the panel
 _STRETCH = 256  # Words of a group that stay in the first-level cache
 _PADDING = 32  # Words; a multiple of this leaves the vectorised loops no remainder.
 _ONE = np.uint64(1)
@@ -31,16 +31,16 @@ def compare(x: Keys, y: Keys, threads: int) -> tuple[np.ndarray, np.ndarray]:
     length = x.vectors.shape[1]
     scores = np.zeros((len(x.vectors), len(y.vectors)))
 
-    def run(band: np.ndarray, rows: slice, columns: slice) -> None:
+    def run(xs: np.ndarray, rows: slice, columns: slice) -> None:
         panel = _pack(sort_keys(y.vectors[columns], y.highest))
-        found = _scores(band, panel, plain, length * (length - 1) // 2)
+        found = _scores(xs, panel, plain, length * (length - 1) // 2)
         scores[rows, columns] = found[: rows.stop - rows.start, : columns.stop - columns.start]
 
-    for rows in cut(len(x.vectors), _BAND_VECTORS):
-        band = _pack(sort_keys(x.vectors[rows], x.highest))
-        panels = cut(len(y.vectors), _PANEL_VECTORS)
+    for rows in slices(len(x.vectors), _SHARED_VECTORS):
+        xs = _pack(sort_keys(x.vectors[rows], x.highest))
+        panels = slices(len(y.vectors), _PANEL_VECTORS)
         wanted = [columns for columns in panels if x is not y or columns.stop > rows.start]
-        list(ordered_map(partial(run, band, rows), wanted, threads))
+        list(ordered_map(partial(run, xs, rows), wanted, threads))
     in_x, in_y = common_runs(x.vectors, y.vectors)
     with np.errstate(invalid="ignore"):
         scores /= np.sqrt(in_x.untied_pairs * in_y.untied_pairs)
@@ -87,16 +87,16 @@ def _flip(bits: np.ndarray, positions: np.ndarray) -> None:
 
 
 @kernel
-def _scores(band: np.ndarray, panel: np.ndarray, plain: bool, pairs: int) -> np.ndarray:
-    """Concordant less discordant pairs."""
-    scores = np.full((len(band), len(panel)), pairs if plain else 0, np.int64)
-    for start in range(0, band.shape[2], _STRETCH):
-        words = uint64(start), uint64(min(start + _STRETCH, band.shape[2]))
-        for i in range(0, len(band), _GROUP):
+def _scores(xs: np.ndarray, panel: np.ndarray, plain: bool, pairs: int) -> np.ndarray:
+    """Count the concordant less the discordant pairs."""
+    scores = np.full((len(xs), len(panel)), pairs if plain else 0, np.int64)
+    for start in range(0, xs.shape[2], _STRETCH):
+        words = uint64(start), uint64(min(start + _STRETCH, xs.shape[2]))
+        for i in range(0, len(xs), _GROUP):
             if plain:
-                _score_plain(band[i : i + _GROUP], panel, words, scores[i : i + _GROUP])
+                _score_plain(xs[i : i + _GROUP], panel, words, scores[i : i + _GROUP])
             else:
-                _score_masked(band[i : i + _GROUP], panel, words, scores[i : i + _GROUP])
+                _score_masked(xs[i : i + _GROUP], panel, words, scores[i : i + _GROUP])
     return scores
 
 

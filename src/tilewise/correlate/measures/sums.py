@@ -1,18 +1,20 @@
 """The sums behind Pearson and Euclidean, over the positions that each pair has in common.
 
-The blocks stream through in slabs, so memory does not grow with their length. Values are shifted
-towards zero first, by values taken from the data: that avoids cancellation, and keeps counts and
-ranks exact, so that equal distances come out equal in any layout of blocks.
+The blocks stream through a *slab* of rows at a time, so memory does not grow with their length.
+Values are shifted towards zero first, by values taken from the data: that avoids cancellation, and
+keeps counts and ranks exact, so that equal distances come out equal in any layout of blocks.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from tilewise.correlate.measures.vectors import Vectors
-from tilewise.progress import Progress
+from tilewise.runtime.progress import Progress
+from tilewise.runtime.threads import sharing_cores
 
 SLAB_ROWS = 2048
 
@@ -24,13 +26,20 @@ _SPARSE_SHARE, _SPARSE_WORK = 0.15, 1e8
 
 _SINGLE_RANGE = 1e25
 
+# Up to so many pairs, shifting a slab takes about as long as multiplying it. So each thread then
+# takes slabs of its own. Beyond, the threads are those of BLAS, and one slab is in memory.
+_NARROW_PAIRS = 1 << 20
+
+# A slab's products and, for each block, its own sums and those that it loses to the other's gaps
+_Totals = tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray | None]]]
+
 # Takes a slab of the left block, and gives what to subtract from each block's
 Shifts = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
 class Side:
-    """Sums for the vectors of one block, with a row per vector and a column per partner."""
+    """The sums for the vectors of one block have a row per vector and a column per partner."""
 
     total: np.ndarray
     squares: np.ndarray
@@ -54,87 +63,88 @@ class Sums:
 
 
 def middle_value(values: np.ndarray, axis: int) -> np.ndarray:
-    """A middle value of those present, or 0, keeping the dimensions."""
+    """Return a middle value of those present, or 0, keeping the dimensions."""
     middle = np.count_nonzero(values == values, axis=axis, keepdims=True) // 2
     return np.nan_to_num(np.take_along_axis(np.sort(values, axis), middle, axis))
 
 
-def pair_sums(left: Vectors, right: Vectors, shifts: Shifts, single: bool) -> Sums:
+def pair_sums(left: Vectors, right: Vectors, shifts: Shifts, threads: int, single: bool) -> Sums:
     """With `single`, a slab is narrowed once it is shifted, and only the slabs' sums are added in
     double precision. Values that are out of that range, or constant, get double throughout."""
     if single:
-        with np.errstate(all="ignore"):
-            sums = _sums(left, right, shifts, np.float32)
+        sums = _sums(left, right, shifts, threads, np.float32)
         squares = np.append(sums.x.own_squares, sums.y.own_squares)
         if ((squares > 1 / _SINGLE_RANGE) & (squares < _SINGLE_RANGE)).all():
             return sums
-    return _sums(left, right, shifts, np.float64)
+    return _sums(left, right, shifts, threads, np.float64)
 
 
-def _sums(left: Vectors, right: Vectors, shifts: Shifts, dtype: DTypeLike) -> Sums:
-    x = _Accumulator(left, right.width, dtype)
-    y = x if left == right else _Accumulator(right, left.width, dtype)
-    products = np.zeros((left.width, right.width))
-    partial = np.empty_like(products, dtype)
-    progress = Progress("multiplying", left.length)
-    right_slabs = right.slabs(SLAB_ROWS)
-    for slab in left.slabs(SLAB_ROWS):
-        x_shift, y_shift = shifts(slab)
-        x.take(slab, x_shift)
-        if y is not x:
-            y.take(next(right_slabs), y_shift)
-            y.discount(x)
-        x.discount(y)
-        products += np.matmul(x.slab.T, y.slab, out=partial)
-        progress.advance(len(slab))
-    count, x_side = x.finish()
-    return Sums(count, products, x_side, y.finish()[1].T, x.lost is not None or y.lost is not None)
+def _sums(left: Vectors, right: Vectors, shifts: Shifts, threads: int, dtype: DTypeLike) -> Sums:
+    """The slabs' sums are added in order, so the number of threads changes no result."""
+
+    @np.errstate(all="ignore")  # Single precision may overflow, which the caller sees.
+    def of_slab(rows: tuple[np.ndarray, ...]) -> _Totals:
+        slabs = [_Slab(*side, dtype) for side in zip(rows, shifts(rows[0]), strict=False)]
+        x, y = slabs[0], slabs[-1]
+        sides = [(x.own, x.lost_to(y))] + ([] if y is x else [(y.own, y.lost_to(x))])
+        return x.values.T @ y.values, sides
+
+    blocks = [left] if left == right else [left, right]
+    rows = zip(*(block.iter_rows(SLAB_ROWS) for block in blocks), strict=True)
+    is_narrow = left.width * right.width <= _NARROW_PAIRS and left.length > SLAB_ROWS
+    products: np.ndarray | None = None
+    own = [np.zeros((3, block.width)) for block in blocks]
+    lost: list[np.ndarray | None] = [None for _ in blocks]
+    progress = Progress("multiplying", ceil(left.length / SLAB_ROWS))
+    with sharing_cores(threads if is_narrow else 1) as threaded_map:
+        for more, sides in threaded_map(of_slab, rows):
+            products = _added(products, more)
+            for i, (more_own, more_lost) in enumerate(sides):
+                own[i] += more_own
+                lost[i] = lost[i] if more_lost is None else _added(lost[i], more_lost)
+            progress.advance(1)
+    assert products is not None
+    (count, x), (_, y) = _side(own[0], lost[0]), _side(own[-1], lost[-1])
+    return Sums(count, products, x, y.T, any(sums is not None for sums in lost))
 
 
-class _Accumulator:
-    """One block's count, total and squares, less what falls in the gaps of each partner."""
+def _added(total: np.ndarray | None, more: np.ndarray) -> np.ndarray:
+    return more.astype(np.float64, copy=False) if total is None else np.add(total, more, out=total)
 
-    def __init__(self, block: Vectors, partners: int, dtype: DTypeLike) -> None:
-        self.room = np.empty((min(SLAB_ROWS, block.length), block.width), dtype)
-        self.slab = self.room  # Shifted, with 0 for missing
+
+def _side(own: np.ndarray, lost: np.ndarray | None) -> tuple[np.ndarray, Side]:
+    own = own[:, :, None]
+    count, total, squares = own if lost is None else own - lost.transpose(0, 2, 1)
+    return count, Side(total, squares, own[0], own[2])
+
+
+class _Slab:
+    """Some rows of a block are shifted, with 0 for a missing value."""
+
+    def __init__(self, rows: np.ndarray, shift: np.ndarray, dtype: DTypeLike) -> None:
+        self.values = np.subtract(rows, shift, out=np.empty_like(rows, dtype), dtype=np.float64)
         self.gaps: np.ndarray | None = None
-        self.own = np.zeros((3, block.width))
-        self.partners = partners
-        self.lost: np.ndarray | None = None
-
-    def take(self, values: np.ndarray, shift: np.ndarray) -> None:
-        self.slab = np.subtract(values, shift, out=self.room[: len(values)], dtype=np.float64)
-        self.gaps = None
-        total = self.slab.sum(axis=0)
+        count, total = np.full(rows.shape[1], len(rows)), self.values.sum(axis=0)
         if np.isnan(total).any():
-            self.gaps = np.isnan(self.slab)
-            self.slab[self.gaps] = 0
-            total = self.slab.sum(axis=0)
-            self.own[0] -= self.gaps.sum(axis=0)
-        self.own[0] += len(values)
-        self.own[1] += total
-        self.own[2] += np.einsum("ij,ij->j", self.slab, self.slab)
+            self.gaps = np.isnan(self.values)
+            self.values[self.gaps] = 0
+            count, total = count - self.gaps.sum(axis=0), self.values.sum(axis=0)
+        self.own = np.array([count, total, np.einsum("ij,ij->j", self.values, self.values)])
 
-    def discount(self, partner: "_Accumulator") -> None:
+    def lost_to(self, partner: "_Slab") -> np.ndarray | None:
+        """Return the counts, totals and squares that fall in the gaps of each partner, if any."""
         if partner.gaps is None:
-            return
-        if self.lost is None:
-            self.lost = np.zeros((3, self.partners, self.slab.shape[1]))
-        present = np.ones(self.slab.shape, bool) if self.gaps is None else ~self.gaps
-        work = self.slab.size * self.partners
-        if (
-            work > _SPARSE_WORK
-            and np.count_nonzero(partner.gaps) < _SPARSE_SHARE * partner.gaps.size
-        ):
-            from tilewise.correlate.measures.gaps import add_rows  # Loading numba takes 0.3 s.
+            return None
+        present = np.ones(self.values.shape, bool) if self.gaps is None else ~self.gaps
+        lost = np.zeros((3, partner.gaps.shape[1], self.values.shape[1]))
+        is_sparse = np.count_nonzero(partner.gaps) < _SPARSE_SHARE * partner.gaps.size
+        if is_sparse and self.values.size * partner.gaps.shape[1] > _SPARSE_WORK:
+            from tilewise.correlate.measures.gaps import add_rows  # Loading numba takes 0.2 s.
 
-            add_rows(self.slab, present, *np.nonzero(partner.gaps.T), self.lost)
+            by_rows = map(np.ascontiguousarray, (self.values, present))
+            add_rows(*by_rows, *np.nonzero(partner.gaps.T), lost)
         else:
-            gaps = partner.gaps.T.astype(self.slab.dtype)
-            for lost, values in zip(self.lost, (present, self.slab, self.slab**2), strict=True):
-                lost += gaps @ values
-
-    def finish(self) -> tuple[np.ndarray, Side]:
-        own = self.own[:, :, None]
-        count, total, squares = own if self.lost is None else own - self.lost.transpose(0, 2, 1)
-        return count, Side(total, squares, own[0], own[2])
+            gaps = partner.gaps.T.astype(self.values.dtype)
+            for sums, values in zip(lost, (present, self.values, self.values**2), strict=True):
+                np.matmul(gaps, values, out=sums)
+        return lost

@@ -9,12 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from tilewise.compiled import kernel
+from tilewise.runtime.compiling import kernel
 
 
 @dataclass(frozen=True)
 class Runs:
-    """The sums of t, t**2 and t**3. They broadcast to a row per vector and a column per partner."""
+    """These sums of t, t**2 and t**3 broadcast to a row per vector and a column per partner."""
 
     count: np.ndarray
     squares: np.ndarray
@@ -36,17 +36,17 @@ class Runs:
 
     @property
     def sign_products(self) -> np.ndarray:
-        """The sum of sign(a - b) sign(a - c) over all triples of distinct positions."""
+        """Return the sum of sign(a - b) sign(a - c) over all triples of distinct positions."""
         return np.asarray((self.count**3 - self.cubes) / 3 - 2 * self.untied_pairs)
 
 
 def common_runs(x_keys: np.ndarray, y_keys: np.ndarray) -> tuple[Runs, Runs]:
-    """Of both sides, with a row for each x and a column for each y."""
+    """Return the runs of both sides, with a row for each x and a column for each y."""
     return Runs.of(x_keys, y_keys), Runs.of(y_keys, x_keys).T
 
 
 def tau_errors(x_keys: np.ndarray, y_keys: np.ndarray) -> np.ndarray:
-    """The standard deviation of each pair's tau-b over all orders of one vector's values."""
+    """Return the standard deviation of each pair's tau-b over all orders of one vector's values."""
     x, y = common_runs(x_keys, y_keys)
     n = np.minimum(x.count, y.count)
     with np.errstate(divide="ignore", invalid="ignore"):

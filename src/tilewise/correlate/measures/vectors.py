@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tilewise.parallel import cut
+from tilewise.runtime.threads import slices
 
 
 class Vectors(Protocol):
@@ -17,7 +17,7 @@ class Vectors(Protocol):
     @property
     def length(self) -> int: ...
 
-    def slabs(self, rows: int) -> Iterator[np.ndarray]: ...
+    def iter_rows(self, count: int) -> Iterator[np.ndarray]: ...
 
     def vectors(
         self,
@@ -39,8 +39,8 @@ class InMemory:
     def length(self) -> int:
         return int(self.values.shape[1])
 
-    def slabs(self, rows: int) -> Iterator[np.ndarray]:
-        return (self.values[:, positions].T for positions in cut(self.length, rows))
+    def iter_rows(self, count: int) -> Iterator[np.ndarray]:
+        return (self.values[:, positions].T for positions in slices(self.length, count))
 
     def vectors(
         self,

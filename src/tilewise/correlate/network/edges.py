@@ -1,23 +1,17 @@
 """Lists of undirected pairs, and the exact choice of the strongest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Self
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from tilewise import arrow
-from tilewise.blocks import PLAIN
 
 _LOW_HALF = (1 << 32) - 1
 
 
 @dataclass(frozen=True)
 class Edges:
-    """Each pair once, by the numbers of its two vectors."""
+    """Each pair is listed once, by the numbers of its two vectors."""
 
     first: np.ndarray
     second: np.ndarray
@@ -30,23 +24,9 @@ class Edges:
         return cls(*(np.empty(0, kind) for kind in (np.int32, np.int32, float, np.int32, float)))
 
     @classmethod
-    def join(cls, parts: Sequence["Edges"]) -> Self:
-        columns = (vars(part).values() for part in [cls.none(), *parts])
+    def join(cls, lists: Sequence["Edges"]) -> Self:
+        columns = (vars(edges).values() for edges in [cls.none(), *lists])
         return cls(*map(np.concatenate, zip(*columns, strict=True)))
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        with pq.ParquetFile(path) as file:
-            batches = file.iter_batches(1 << 20, use_threads=False)
-            return cls.join([cls(*map(arrow.to_numbers, batch.columns)) for batch in batches])
-
-    def write(self, path: Path) -> None:
-        schema = pa.schema(
-            pa.field(field.name, pa.from_numpy_dtype(getattr(self, field.name).dtype), False)
-            for field in fields(self)
-        )
-        columns = list(map(arrow.from_numbers, vars(self).values()))
-        pq.write_table(pa.Table.from_arrays(columns, schema=schema), path, **PLAIN)
 
     def __len__(self) -> int:
         return len(self.value)
@@ -58,12 +38,12 @@ class Edges:
 
 
 def strength(values: np.ndarray | float) -> np.ndarray:
-    """The absolute value to 12 decimals, so that rounding errors do not decide between equals."""
+    """Return the absolute value to 12 decimals, lest rounding errors decide between equals."""
     return np.asarray(np.rint(np.abs(values) * 1e12), np.int64)
 
 
 def by_strength(edges: Edges) -> Edges:
-    """The strongest first. Equals are in input order, as seen from either end."""
+    """Sort the strongest first. Equals are in input order, as seen from either end."""
     low, high = np.minimum(edges.first, edges.second), np.maximum(edges.first, edges.second)
     keys = -strength(edges.value)
     order = np.argsort(keys)
@@ -77,7 +57,7 @@ def by_strength(edges: Edges) -> Edges:
 
 
 def top_rows(edges: Edges, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first `k` edges of each vector, as the vector and the edge's place in `edges`."""
+    """Return the first `k` edges of each vector, as the vector and the edge's place in `edges`."""
     ends = np.stack([edges.first, edges.second], dtype=np.int64)
     ends <<= 32
     ends |= np.arange(len(edges))
@@ -90,10 +70,17 @@ def top_rows(edges: Edges, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def strongest(edges: Edges, k: int | None) -> Edges:
-    """Those among the `k` strongest of either end, or all, in order of strength."""
+    """Keep those among the `k` strongest of either end, or all, in order of strength."""
     edges = by_strength(edges)
     if k is None:
         return edges
     chosen = np.zeros(len(edges), bool)
     chosen[top_rows(edges, k)[1]] = True
     return edges[chosen]
+
+
+class Candidates(NamedTuple):
+    """A tile's vectors are numbered through its left block, and on through any other."""
+
+    edges: Edges
+    histogram: np.ndarray

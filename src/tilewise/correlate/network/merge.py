@@ -1,80 +1,94 @@
-"""Step 3 of a network: the edges, chosen from the tiles' pairs and tested."""
+"""A network's edges, chosen from the tiles' candidates and tested."""
 
-import logging
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from tilewise.blocks import Block
-from tilewise.correlate.cohort import Cohort
-from tilewise.correlate.layout import Layout
-from tilewise.correlate.network.edges import Edges, by_strength, strongest, top_rows
-from tilewise.correlate.network.output import Network
+from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.tiling import block_pairs
+from tilewise.correlate.network.edges import Candidates, Edges, by_strength, strongest, top_rows
 from tilewise.correlate.network.selection import Selection
-from tilewise.correlate.network.significance import p_values, q_values, support
-from tilewise.correlate.network.summary import write_summary
-from tilewise.errors import counted
-from tilewise.parallel import cut, ordered_map
-
-log = logging.getLogger(__name__)
+from tilewise.correlate.network.significance import BINS, p_values, q_values, support
+from tilewise.runtime.threads import ordered_map, slices
 
 _SPARE_EDGES = 1 << 20
 
 
-def merge_edges(
-    name: str,
-    blocks: Path,
-    tiles: Path,
-    method: str,
+@dataclass(frozen=True)
+class Network:
+    """Its table has a row for each of `places`, seen from that end which is in `sources`."""
+
+    edges: Edges
+    p_values: np.ndarray
+    q_values: np.ndarray
+    order: np.ndarray  # The places of the edges, the best supported first
+    sources: np.ndarray
+    places: np.ndarray
+    tested: int  # The pairs that had a value, kept or not
+
+    def columns(self, sources: np.ndarray, places: np.ndarray) -> dict[str, np.ndarray]:
+        """Return the table's columns for these rows, with the nodes as numbers."""
+        return {
+            "source": sources,
+            "target": self.edges.first[places] + self.edges.second[places] - sources,
+            "value": self.edges.value[places],
+            "p_value": self.p_values[places],
+            "q_value": self.q_values[places],
+            "overlap": self.edges.overlap[places],
+            "rank": self._ranks[places],
+        }
+
+    @cached_property
+    def _ranks(self) -> np.ndarray:
+        ranks = np.empty(len(self.edges), np.int32)
+        ranks[self.order] = np.arange(1, len(self.edges) + 1, dtype=np.int32)
+        return ranks
+
+
+def merge_candidates(
+    candidates_of: Callable[[int, int], Candidates],
+    spans: list[slice],
+    length: int,
+    measure: Measure,
     selection: Selection,
-    table: Path,
-    edge_list: Path,
-    summary: Path,
     threads: int,
-) -> None:
-    cohort = Cohort(blocks)
-    edges, tally = _gather(name, cohort.layout, tiles, selection)
+) -> Network:
+    """Make a network of the blocks at `spans`, asking for the candidates of one tile at a time."""
+    edges, histogram = _gather(candidates_of, spans, selection)
     edges = by_strength(edges)
     if selection.top_k:
         sources, places = top_rows(edges, selection.top_k)
         chosen = np.zeros(len(edges), bool)
         chosen[places] = True
         edges, places = edges[chosen], (np.cumsum(chosen, dtype=np.int32) - 1)[places]
-    network = _tested(cohort, edges, tally, method, threads)
+
+    batches = (edges[batch] for batch in slices(len(edges), 1 << 16))
+    p = np.concatenate([[], *ordered_map(partial(p_values, measure=measure), batches, threads)])
+    ascending, q = np.argsort(p, kind="stable"), np.empty_like(p)
+    q[ascending] = q_values(p[ascending], histogram, length)
+    order = np.argsort(support(p, edges.overlap), kind="stable")
     if not selection.top_k:
-        sources, places = edges.first[network.order], network.order
-    with ThreadPoolExecutor(1) as beside:
-        written = beside.submit(network.write_table, table, sources, places)
-        network.write_edge_list(edge_list, threads)
-        write_summary(summary, network, int(tally.sum()))
-        written.result()
-    log.info(f"{counted(len(edges), 'edge')} of {counted(int(tally.sum()), 'pair')} tested")
+        sources, places = edges.first[order], order
+    return Network(edges, p, q, order, sources, places, int(histogram.sum()))
 
 
 def _gather(
-    name: str, layout: Layout, tiles: Path, selection: Selection
-) -> tuple[Edges, np.ndarray]:
-    parts, tallies = [], np.int64(0)
-    numbers = np.arange(layout.vectors, dtype=np.int32)
-    spans, room = layout.spans, selection.most_edges(layout.vectors) + _SPARE_EDGES
-    for left, right in layout.tiles:
-        stem = tiles / layout.tile_name(left, right)
-        part = Edges.read(stem.with_suffix(".edges.parquet"))
+    candidates_of: Callable[[int, int], Candidates], spans: list[slice], selection: Selection
+) -> Candidates:
+    held, total = [], np.zeros((2, BINS), np.int64)
+    numbers = np.arange(spans[-1].stop, dtype=np.int32)
+    room = selection.most_edges(len(numbers)) + _SPARE_EDGES
+    for left, right in block_pairs(len(spans)):
+        edges, histogram = candidates_of(left, right)
         in_input = np.r_[numbers[spans[left]], numbers[spans[right]]]
-        part.first[:], part.second[:] = in_input[part.first], in_input[part.second]
-        parts.append(part)
-        tallies = tallies + Block.open(stem.with_suffix(".counts.parquet")).read()
-        selection.check_found(name, held := sum(map(len, parts)))
-        if held > room:
-            parts = [Edges.join(parts)]
-            parts = [strongest(parts.pop(), selection.top_k)]
-    return parts[0] if len(parts) == 1 else Edges.join(parts), np.asarray(tallies)
-
-
-def _tested(cohort: Cohort, edges: Edges, tally: np.ndarray, method: str, threads: int) -> Network:
-    parts = (edges[part] for part in cut(len(edges), 1 << 16))
-    p = np.concatenate([[], *ordered_map(lambda part: p_values(part, method), parts, threads)])
-    ascending, q = np.argsort(p, kind="stable"), np.empty_like(p)
-    q[ascending] = q_values(p[ascending], tally, cohort.layout.length)
-    return Network(cohort.ids, edges, p, q, np.argsort(support(p, edges.overlap), kind="stable"))
+        edges.first[:], edges.second[:] = in_input[edges.first], in_input[edges.second]
+        held.append(edges)
+        del edges  # So that the list holds the only reference, and can free it
+        total += histogram
+        selection.check_found(count := sum(map(len, held)))
+        if count > room:
+            held = [Edges.join(held)]
+            held = [strongest(held.pop(), selection.top_k)]
+    return Candidates(held[0] if len(held) == 1 else Edges.join(held), total)

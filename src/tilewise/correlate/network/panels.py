@@ -6,18 +6,17 @@ Every other pair of panels goes to `measures`.
 """
 
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 
-from tilewise.compiled import kernel, summing_loop
+from tilewise.correlate.measures import Measure
 from tilewise.correlate.measures.keys import load_keys
+from tilewise.correlate.measures.ranks import rank_in_place
 from tilewise.correlate.measures.ties import tau_errors
 from tilewise.correlate.measures.vectors import InMemory
-from tilewise.correlate.methods import METHODS
 from tilewise.correlate.network.edges import Edges
-from tilewise.correlate.ranks import rank_in_place
-from tilewise.parallel import cut, ordered_map
+from tilewise.runtime.compiling import kernel, summing_loop
+from tilewise.runtime.threads import ordered_map, slices
 
 PANEL_VECTORS = 768
 _PANEL_VALUES = 1 << 21
@@ -32,7 +31,7 @@ class Panel:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A row for each vector of one panel and a column for each of another. NaN is not tested."""
+    """There is a row for each vector of one panel, and a column for another's. NaN is untested."""
 
     values: np.ndarray
     overlaps: np.ndarray | None = None  # None for a screen, whose pairs share every position
@@ -40,42 +39,45 @@ class Comparison:
 
 
 class Nodes:
-    """A tile's vectors: those of the left block, then those of the right one if it is another."""
+    """A tile's vectors are those of the left block, then those of the right if it is another."""
 
-    def __init__(self, values: np.ndarray, method: str, min_overlap: int, threads: int) -> None:
-        self.values, self.method, self.threads = values, method, threads
+    def __init__(
+        self, values: np.ndarray, measure: Measure, min_overlap: int, threads: int
+    ) -> None:
+        self.values, self.measure, self.threads = values, measure, threads
         self.length: int = values.shape[1]
         self.min_overlap = max(min(min_overlap, self.length), 3)  # A test needs 3.
-        self.screened = METHODS[method].by_matrix_product
+        self.screened = measure.is_pearson
         self.precision = np.float32 if self.length <= _SINGLE_LENGTH else np.float64
         self.width = max(min(PANEL_VECTORS, _PANEL_VALUES // self.length), 1)
-        parts = ordered_map(self._describe, cut(len(values), self.width), threads)
-        self.counts, self.means, self.scales = np.hstack(list(parts))
+        moments = ordered_map(self._describe, slices(len(values), self.width), threads)
+        self.counts, self.means, self.scales = np.hstack(list(moments))
 
     def _describe(self, rows: slice) -> np.ndarray:
-        if METHODS[self.method].on_ranks:
+        if self.measure.on_ranks:
             rank_in_place(self.values[rows])
         return np.asarray(_moments(self.values[rows]))
 
     @property
     def error(self) -> float:
-        """A bound on how far a value of `compare`, in single precision, is from the exact one.
+        """Return a bound on how far a value of `compare`, in single precision, is from the exact
+        one.
 
         With u = 2**-24, a sum of n products in any order errs by nu / (1 - nu) times the sum of
         their sizes at most, which for unit vectors is 1 at most. Rounding the two vectors adds 2u,
-        and the rest of the 8u covers the higher terms and the rounding of the sieve's bars.
+        and the rest of the 8u covers the higher terms and the rounding of the thresholds.
         """
         summed = self.length if self.screened and self.precision is np.float32 else 0
         return (summed + 8) * 2.0**-24
 
     def panels(self, span: slice) -> list[Panel]:
-        """Without the vectors that are constant, or have too few values for any pair."""
+        """Cut a span into panels, less the vectors that are constant or have too few values."""
         numbers = np.arange(span.start, span.stop, dtype=np.int32)
         numbers = numbers[(self.counts[span] >= self.min_overlap) & (self.scales[span] > 0)]
         whole = self.counts[numbers] == self.length
         groups = numbers[whole], numbers[~whole]
-        parts = (group[part] for group in groups for part in cut(len(group), self.width))
-        return list(ordered_map(self._panel, parts, self.threads))
+        members = (group[own] for group in groups for own in slices(len(group), self.width))
+        return list(ordered_map(self._panel, members, self.threads))
 
     def _panel(self, numbers: np.ndarray) -> Panel:
         if not self.screened or self.counts[numbers[0]] < self.length:
@@ -96,12 +98,11 @@ class Nodes:
     def _measure(self, rows: Panel, columns: Panel) -> Comparison:
         x = InMemory(self.values[rows.numbers])
         y = x if rows is columns else InMemory(self.values[columns.numbers])
-        measure = import_module(f"tilewise.correlate.measures.{self.method}")
-        values, overlaps = measure.compare(x, y, 1)
+        values, overlaps = self.measure.compare(x, y, 1)
         overlaps = np.broadcast_to(overlaps, values.shape)
         values = np.ascontiguousarray(values.clip(-1, 1))
         values[overlaps < self.min_overlap] = np.nan
-        if self.method != "kendall":
+        if not self.measure.is_kendall:
             return Comparison(values, overlaps)
         x_keys, y_keys = load_keys(x, y)
         return Comparison(values, overlaps, values / tau_errors(x_keys.vectors, y_keys.vectors))
@@ -109,17 +110,17 @@ class Nodes:
     def make_exact(self, edges: Edges) -> None:
         """Replace the values that came from a screen."""
 
-        def run(part: slice) -> None:
-            pairs = edges.first[part], edges.second[part], edges.value[part]
+        def run(batch: slice) -> None:
+            pairs = edges.first[batch], edges.second[batch], edges.value[batch]
             _recompute(self.values, self.means, self.scales, *pairs)
 
         if self.screened:
-            list(ordered_map(run, cut(len(edges), 1 << 15), self.threads))
+            list(ordered_map(run, slices(len(edges), 1 << 15), self.threads))
 
 
 @kernel
 def _moments(values: np.ndarray) -> np.ndarray:
-    """Each vector's count, its mean (NaN if it has gaps), and 1 / its norm (0 if constant)."""
+    """Return each vector's count, its mean (NaN with gaps), and 1 / its norm (0 if constant)."""
     moments = np.empty((3, len(values)))
     for v in range(len(values)):
         vector = values[v]

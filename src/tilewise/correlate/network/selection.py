@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tilewise.errors import InputError
+from tilewise.runtime.errors import InputError
 
 MAX_EDGES = 10_000_000
 
@@ -19,22 +19,22 @@ class Selection:
             return vectors * min(self.top_k, vectors - 1)
         return min(vectors * (vectors - 1) // 2, MAX_EDGES)
 
-    def check_size(self, name: str, vectors: int, length: int) -> None:
+    def check_size(self, vectors: int, length: int) -> None:
         if length < 3:
             raise InputError(
-                f"{name}: a network needs vectors of 3 values or more, and these have {length}; "
+                f"a network needs vectors of 3 values or more, and these have {length}; "
                 "check `between` and `samples_in`"
             )
         if self.most_edges(vectors) > MAX_EDGES:
             raise InputError(
-                f"{name}: top_k {self.top_k:,} of {vectors:,} nodes is more than the limit of "
+                f"top_k {self.top_k:,} of {vectors:,} nodes is more than the limit of "
                 f"{MAX_EDGES:,} edges; lower it to {MAX_EDGES // vectors:,}, or set top_variable"
             )
 
-    def check_found(self, name: str, edges: int) -> None:
+    def check_found(self, edges: int) -> None:
         if not self.top_k and edges > MAX_EDGES:
             raise InputError(
-                f"{name}: min_abs {self.min_abs} keeps more than the limit of {MAX_EDGES:,} edges; "
+                f"min_abs {self.min_abs} keeps more than the limit of {MAX_EDGES:,} edges; "
                 "raise it, or add top_k"
             )
 

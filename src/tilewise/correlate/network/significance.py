@@ -2,13 +2,15 @@
 
 A q-value is the least m t / R(t) over all t from its own p-value up, where R(t) of the m pairs have
 a p-value of t or less. Any count below R(t) gives a q-value that is too high, never too low. Two
-such counts are at hand: the edges that were kept, and a *tally* of every pair in fine bins, where a
-pair is filed under a p-value no less than its own. The tally's first row is by absolute value, for
+such counts are at hand: the edges that were kept, and a histogram of every pair in fine bins, where
+a pair is filed under a p-value no less than its own. Its first row is by absolute value, for
 t-tests on vectors without gaps. The second is by normal deviate, for all other pairs.
 """
 
 import numpy as np
+from scipy.special import ndtr, stdtr
 
+from tilewise.correlate.measures import Measure
 from tilewise.correlate.network.edges import Edges
 
 BINS = 1 << 15
@@ -16,26 +18,26 @@ MAX_DEVIATE = 40  # Its p-value is below the least double.
 
 
 def least_deviates(values: np.ndarray, overlaps: np.ndarray) -> np.ndarray:
-    """A close lower bound on the normal deviate that has the p-value of each t-test."""
+    """Return a close lower bound on the normal deviate that has the p-value of each t-test."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.asarray(np.sqrt((2.5 - overlaps) * np.log1p(-(values**2))))
 
 
-def p_values(edges: Edges, method: str) -> np.ndarray:
-    if method == "kendall":
+def p_values(edges: Edges, measure: Measure) -> np.ndarray:
+    if measure.is_kendall:
         return _normal_tails(edges.deviate)
     return _t_tails(edges.value, edges.overlap)
 
 
-def q_values(ascending: np.ndarray, tally: np.ndarray, length: int) -> np.ndarray:
-    """For the sorted p-values of distinct pairs, among all the pairs in `tally`."""
-    by_value, by_deviate = map(np.flatnonzero, tally)
+def q_values(ascending: np.ndarray, histogram: np.ndarray, length: int) -> np.ndarray:
+    """Adjust the sorted p-values of distinct pairs for all the pairs in `histogram`."""
+    by_value, by_deviate = map(np.flatnonzero, histogram)
     bounds = np.r_[
         _t_tails(by_value / BINS, length), _normal_tails(by_deviate * MAX_DEVIATE / BINS)
     ]
     order = np.argsort(bounds)
-    bounds, counts = bounds[order], np.cumsum(tally[tally > 0][order])
-    tested = tally.sum()
+    bounds, counts = bounds[order], np.cumsum(histogram[histogram > 0][order])
+    tested = histogram.sum()
     later_bin = np.searchsorted(bounds, ascending)
     from_bins = _least_from_each(np.r_[tested * bounds / counts, 1])[later_bin]
     ranks = np.maximum(np.arange(1, len(ascending) + 1), np.r_[0, counts][later_bin])
@@ -43,8 +45,8 @@ def q_values(ascending: np.ndarray, tally: np.ndarray, length: int) -> np.ndarra
 
 
 def support(p: np.ndarray, overlaps: np.ndarray) -> np.ndarray:
-    """The p-values, but none below 2 / n!, the chance that n values fall in the same order or its
-    reverse. A perfect correlation has a p-value of 0 however few its values are."""
+    """Raise the p-values to 2 / n!, the chance that n values fall in the same order or its reverse.
+    A perfect correlation has a p-value of 0 however few its values are."""
     with np.errstate(under="ignore"):
         floors = 2 * np.cumprod(1 / np.arange(1.0, overlaps.max(initial=0) + 1))
     return np.asarray(np.maximum(p, floors[overlaps - 1]))
@@ -55,8 +57,6 @@ def _least_from_each(values: np.ndarray) -> np.ndarray:
 
 
 def _t_tails(values: np.ndarray, overlaps: np.ndarray | int) -> np.ndarray:
-    from scipy.special import stdtr  # Tiles do without scipy.
-
     sizes = np.abs(values)
     sizes[sizes > 1 - 1e-14] = 1  # Or rounding errors would set the p-value of a perfect pair
     with np.errstate(divide="ignore"):
@@ -65,6 +65,4 @@ def _t_tails(values: np.ndarray, overlaps: np.ndarray | int) -> np.ndarray:
 
 
 def _normal_tails(deviates: np.ndarray) -> np.ndarray:
-    from scipy.special import ndtr
-
     return np.asarray(2 * ndtr(-np.abs(deviates)))

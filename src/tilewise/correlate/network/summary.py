@@ -1,19 +1,18 @@
-"""What the report says of one method's network, saved so that the report need not read it."""
+"""What the report says of a network: its counts, its best supported edges and its hubs."""
 
-import json
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from tilewise.correlate.network.output import Network
+from tilewise.correlate.network.merge import Network
 
 _LISTED = 25
 _FALSE_DISCOVERY_RATE = 0.05
 _FEW_VALUES = 30
 
 
-def write_summary(path: Path, network: Network, tested: int) -> None:
-    ids, edges = network.ids, network.edges
+def summarise(network: Network, ids: list[str]) -> dict[str, Any]:
+    edges = network.edges
     significant = network.q_values <= _FALSE_DISCOVERY_RATE
     fragile = (np.abs(edges.value) > 1 - 1e-9) & (edges.overlap < _FEW_VALUES)
 
@@ -24,11 +23,11 @@ def write_summary(path: Path, network: Network, tested: int) -> None:
     degrees, counted = at_each_node(None), significant & ~fragile
     good, overlaps = at_each_node(counted), at_each_node(counted * edges.overlap)
     hubs = np.argsort(-good, kind="stable")[:_LISTED]
-    summary = {
+    return {
         "nodes": len(ids),
         "linked": int(np.count_nonzero(degrees)),
         "pairs": len(ids) * (len(ids) - 1) // 2,
-        "tested": tested,
+        "tested": network.tested,
         "edges": len(edges),
         "negative": int(np.count_nonzero(edges.value < 0)),
         "rate": _FALSE_DISCOVERY_RATE,
@@ -50,4 +49,3 @@ def write_summary(path: Path, network: Network, tested: int) -> None:
             for i in hubs[good[hubs] > 0]
         ],
     }
-    path.write_text(json.dumps(summary))

@@ -1,73 +1,78 @@
-"""Step 2 of a network: the pairs of two blocks that may be edges, and a tally of all."""
+"""The pairs of two blocks that may be edges, and a histogram of all their pairs."""
 
 from contextlib import ExitStack
-from pathlib import Path
 from threading import Lock
 
 import numpy as np
 
-from tilewise.blocks import Block, write_block
-from tilewise.correlate.network.edges import Edges, strength, strongest
+from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.vectors import Vectors
+from tilewise.correlate.network.edges import Candidates, Edges, strength, strongest
+from tilewise.correlate.network.histogram import histogram
 from tilewise.correlate.network.panels import Comparison, Nodes, Panel
 from tilewise.correlate.network.selection import Selection
-from tilewise.correlate.network.sieve import Sieve, passing
 from tilewise.correlate.network.significance import BINS
-from tilewise.correlate.network.tally import tally
-from tilewise.parallel import ordered_map
-from tilewise.progress import Progress
+from tilewise.correlate.network.thresholds import Thresholds, passing
+from tilewise.runtime.progress import Progress
+from tilewise.runtime.threads import blas_threads, ordered_map
 
 _SPARE_EDGES = 1 << 21  # Gathered between two clear-outs
 
 
-def sift_tile(
-    name: str,
-    left: list[Path],
-    right: list[Path],
-    vectors: int,
-    method: str,
-    min_overlap: int,
+def find_candidates(
+    measure: Measure,
+    left: Vectors,
+    right: Vectors,
     selection: Selection,
-    edges: Path,
-    counts: Path,
+    min_overlap: int,
     threads: int,
-) -> None:
-    """`vectors` counts those of all blocks. The tile's own are numbered from 0 through `left`, and
-    on through `right` if it is another.
-    """
-    blocks = [Block.open(*left)] + ([] if left == right else [Block.open(*right)])
-    selection.check_size(name, vectors, blocks[0].length)
-    nodes = Nodes(_load(blocks), method, min_overlap, threads)
-    sieve = Sieve.of(selection, len(nodes.values), nodes.error)
-    rows = nodes.panels(slice(0, blocks[0].width))
-    columns = nodes.panels(slice(blocks[0].width, len(nodes.values)))
+) -> Candidates:
+    """Find the pairs of two blocks that may be edges, with their exact values."""
+    values = left.vectors() if left == right else _stacked(left, right)
+    nodes = Nodes(values, measure, min_overlap, threads)
+    thresholds = Thresholds.of(selection, len(values), nodes.error)
+    rows, columns = nodes.panels(slice(0, left.width)), nodes.panels(slice(left.width, len(values)))
     pairs = _from_the_diagonal(rows) if left == right else _askew(rows, columns)
     locks = {panel: Lock() for panel in rows + columns}
 
-    def run(pair: tuple[Panel, Panel]) -> tuple[Edges, np.ndarray]:
+    def run(pair: tuple[Panel, Panel]) -> Candidates:
         found = nodes.compare(*pair)
         sizes = found.values.astype(np.float32, copy=False)
         with ExitStack() as held:  # The earlier panel first, so no two threads wait for each other
             for panel in dict.fromkeys(pair):
                 held.enter_context(locks[panel])
-            i, j = passing(sieve, sizes, pair[0].numbers, pair[1].numbers)
-        return _edges(found, pair, i, j, nodes.length), tally(found, nodes.length, nodes.error)
+            i, j = passing(thresholds, sizes, pair[0].numbers, pair[1].numbers)
+        counts = histogram(found, nodes.length, nodes.error)
+        return Candidates(_edges(found, pair, i, j, nodes.length), counts)
 
-    pool, total = _Pool(nodes, sieve, selection), np.zeros((2, BINS), np.int64)
+    pool, total = _Pool(nodes, thresholds, selection), np.zeros((2, BINS), np.int64)
     progress = Progress("comparing", len(pairs))
-    for part, tallied in ordered_map(run, pairs, threads):
-        pool.add(part)
-        selection.check_found(name, sum(map(len, pool.final)))
-        total += tallied
-        progress.advance(1)
-    pool.close().write(edges)
-    write_block(counts, total, np.int64)
+    with blas_threads(1):  # Each of our threads multiplies panels of its own.
+        for found in ordered_map(run, pairs, threads):
+            pool.add(found.edges)
+            selection.check_found(sum(map(len, pool.final)))
+            total += found.histogram
+            progress.advance(1)
+    return Candidates(pool.close(), total)
+
+
+def _stacked(left: Vectors, right: Vectors) -> np.ndarray:
+    """Load one block at a time, so that there are never two copies of both."""
+    values = np.empty((left.width + right.width, left.length))
+    values[: left.width] = left.vectors()
+    values[left.width :] = right.vectors()
+    return values
 
 
 class _Pool:
-    """The pairs that have passed the sieve, cleared now and then of those that fell behind."""
+    """It holds the pairs that have passed, and now and then drops those that fell behind."""
 
-    def __init__(self, nodes: Nodes, sieve: Sieve, selection: Selection) -> None:
-        self.nodes, self.sieve, self.least = nodes, sieve, strength(selection.min_abs or 0)
+    def __init__(self, nodes: Nodes, thresholds: Thresholds, selection: Selection) -> None:
+        self.nodes, self.thresholds, self.least = (
+            nodes,
+            thresholds,
+            strength(selection.min_abs or 0),
+        )
         self.final: list[Edges] = []  # Without top_k, no pair can fall behind.
         self.pending: list[Edges] = []
         self.added = 0
@@ -77,40 +82,31 @@ class _Pool:
         self.added += len(edges)
         if self.added < _SPARE_EDGES:
             return
-        kept, k, self.added = self._sifted(), self.sieve.k, 0
+        kept, k, self.added = self._selected(), self.thresholds.k, 0
         if not k:
             self.final.append(self._exact(kept))
-        elif len(kept) > k * len(self.nodes.values):  # The bars cannot tell near equals apart.
+        elif len(kept) > k * len(self.nodes.values):  # Thresholds cannot part near equals.
             self.pending.append(strongest(self._exact(kept), k))
         else:
             self.pending.append(kept)
 
     def close(self) -> Edges:
-        last = self._exact(self._sifted())
+        last = self._exact(self._selected())
         return Edges.join([*self.final, last]) if self.final else last
 
-    def _sifted(self) -> Edges:
-        parts = []
+    def _selected(self) -> Edges:
+        kept = []
         while self.pending:
-            parts.append(self.sieve.sift(self.pending.pop(0)))
-        return Edges.join(parts)
+            kept.append(self.thresholds.select(self.pending.pop(0)))
+        return Edges.join(kept)
 
     def _exact(self, edges: Edges) -> Edges:
         self.nodes.make_exact(edges)
         return edges[strength(edges.value) >= self.least] if self.least else edges
 
 
-def _load(blocks: list[Block]) -> np.ndarray:
-    if len(blocks) == 1:
-        return blocks[0].vectors()
-    values = np.empty((blocks[0].width + blocks[1].width, blocks[0].length))
-    values[: blocks[0].width] = blocks[0].vectors()
-    values[blocks[0].width :] = blocks[1].vectors()
-    return values
-
-
 def _from_the_diagonal(panels: list[Panel]) -> list[tuple[Panel, Panel]]:
-    """Each pair once, in an order that raises all bars early and keeps threads apart."""
+    """List each pair once, in an order that raises all thresholds early and keeps threads apart."""
     return [
         pair for offset in range(len(panels)) for pair in zip(panels, panels[offset:], strict=False)
     ]

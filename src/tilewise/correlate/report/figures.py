@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from tilewise.correlate.report.evidence import STABLE, Evidence, suggest
+from tilewise.correlate.cluster.evidence import STABLE, Evidence, suggest
 from tilewise.report.figures import drawing
 
 _TAB20 = colormaps["tab20"](np.r_[0:20:2, 1:20:2])  # The strong colours first
@@ -14,7 +14,7 @@ _BLUE, _BROWN = "#1b5a9e", "#b45309"
 
 
 def cluster_colours(clusters: np.ndarray) -> np.ndarray:
-    """Of clusters counted from 0."""
+    """Return the colour of each of these clusters, which are counted from 0."""
     return _TAB20[clusters % len(_TAB20)]
 
 

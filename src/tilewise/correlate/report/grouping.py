@@ -7,11 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from tilewise.correlate.report.association import Association, associate
-from tilewise.correlate.report.columns import numbers, read_columns, read_cuts
-from tilewise.correlate.report.evidence import UNSURE, Evidence, suggest
-from tilewise.correlate.report.statistics import q_values
-from tilewise.correlate.report.traits import Trait
+from tilewise.correlate.cluster.evidence import UNSURE, Evidence, suggest
+from tilewise.correlate.interpret.associations import Association
+from tilewise.correlate.store.cuts import read_cuts, read_evidence
+from tilewise.io.rounded import numbers, read_columns
 
 
 @dataclass(frozen=True)
@@ -21,15 +20,19 @@ class Grouping:
     cuts: dict[int, np.ndarray]
     evidence: list[Evidence]  # Empty if no cut could be assessed
     k: int  # 0 if there is no cut to show
-    associations: list[Association]
+    tested: list[tuple[Association, float]]  # Each with its q-value
 
     @classmethod
-    def read(cls, folder: Path, traits: list[Trait], seed: int) -> Self:
+    def read(cls, folder: Path) -> Self:
+        """Read a tree's results, which have no associations yet."""
         ids, cuts = read_cuts(folder / "clusters.tsv")
-        evidence = Evidence.read(folder / "choice.tsv")
+        evidence = read_evidence(folder / "choice.tsv")
         k = suggest(evidence).k if evidence else min(cuts, default=0)
-        associations = [associate(trait, cuts[k], seed) for trait in traits if k]
-        return cls(folder, ids, cuts, evidence, k, associations)
+        return cls(folder, ids, cuts, evidence, k, [])
+
+    @property
+    def associations(self) -> list[Association]:
+        return [found for found, _ in self.tested]
 
     @property
     def method(self) -> str:
@@ -57,22 +60,16 @@ class Grouping:
 
     @property
     def strays(self) -> list[int]:
-        """The clusters that are too small to count as groups, numbered from 1."""
+        """List the clusters that are too small to count as groups, numbered from 1."""
         if not self.chosen:
             return []
         smallest_first = np.argsort(self.sizes, kind="stable") + 1
         return sorted(smallest_first[: self.k - self.chosen.groups].tolist())
 
-    @cached_property
-    def tested(self) -> list[tuple[Association, float]]:
-        """Each association with its q-value among them."""
-        q = q_values(np.array([found.p_value for found in self.associations]))
-        return list(zip(self.associations, q.tolist(), strict=True))
-
     @property
     def with_study(self) -> Association | None:
-        """The association with the study, if it is enough to matter."""
-        studies = (found for found in self.associations if found.trait.is_study)
+        """Return the association with the study, if it is enough to matter."""
+        studies = (found for found in self.associations if found.annotation.is_study)
         return next((s for s in studies if s.p_value <= 0.05 and s.strength >= 0.4), None)
 
     @property
@@ -85,7 +82,7 @@ class Grouping:
 
     @cached_property
     def members(self) -> list[tuple[str, int, float, float]]:
-        """Id, cluster, confidence and silhouette, the least confident first."""
+        """List each id with its cluster, confidence and silhouette, the least confident first."""
         table = read_columns(self.folder / "confidence.tsv")
         sure, widths = (
             numbers(table[f"{name}_k{self.k}"]) for name in ("confidence", "silhouette")
@@ -98,7 +95,7 @@ class Grouping:
         return [member for member in self.members if member[2] < UNSURE]
 
     def rows(self, file: str) -> list[dict[str, str]]:
-        """Those for the cut that is shown, from one of the tree's tables."""
+        """Read the rows for the cut that is shown from one of the tree's tables."""
         table = read_columns(self.folder / file)
         rows = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
         return [row for row in rows if row["k"] == str(self.k)]

@@ -1,22 +1,21 @@
-"""The last step: the page, and those of its tables that join several steps' results."""
+"""The page of a job's trees, and its findings in a few lines for the terminal."""
 
-import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from math import nan
 from pathlib import Path
 
-from tilewise.correlate.methods import METHODS
-from tilewise.correlate.report import consensus, evidence
-from tilewise.correlate.report.columns import MAX_K, write_rows
+from tilewise.correlate.cluster import consensus, evidence
+from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.read.annotations import Annotations
 from tilewise.correlate.report.grouping import Grouping
-from tilewise.correlate.report.statistics import adjusted_rand
-from tilewise.correlate.report.suspects import find_suspects
-from tilewise.correlate.report.traits import Traits, read_traits
-from tilewise.errors import counted
+from tilewise.correlate.report.suspects import Suspect
+from tilewise.correlate.store.cuts import MAX_K
+from tilewise.report.numerals import p_value
 from tilewise.report.page import write_page
+from tilewise.runtime.errors import counted, quoted, some
 
-log = logging.getLogger(__name__)
+Agreement = dict[tuple[str, str, int], float]  # By the names of two trees, and k
 
 
 @dataclass(frozen=True)
@@ -30,46 +29,28 @@ class ReportSettings:
     seed: int
 
 
-def write_report(
+def leading(trees: list[Grouping]) -> Grouping:
+    """Choose the best supported tree; among equals one without strays, and then the first."""
+    return max(trees, key=lambda tree: (evidence.SUPPORT.index(tree.support), not tree.strays))
+
+
+def write_trees_page(
+    path: Path,
     settings: ReportSettings,
-    account: Path,
-    values: Path,
-    annotations: str,
-    tables: Path,
-    report: Path,
+    description: list[str],
+    annotations: Annotations,
+    suspects: list[Suspect],
+    trees: list[Grouping],
+    agreement: Agreement,
 ) -> None:
-    """The trees' results are in their usual places, beside `values`."""
-    traits = read_traits(values, annotations)
-    trees = [
-        Grouping.read(values.parent / method / linkage, traits.usable, settings.seed)
-        for method in settings.methods
-        for linkage in settings.linkages
-    ]
-    lead = max(trees, key=lambda tree: (evidence.SUPPORT.index(tree.support), not tree.strays))
-    suspects = find_suspects(values, settings.methods) if settings.between == "samples" else []
-    agreement = {
-        (a.name, b.name, k): _agreement(a, b, k)
-        for a, b in combinations(trees, 2)
-        for k in sorted(a.cuts.keys() & b.cuts.keys())
-    }
-
-    tables.mkdir(exist_ok=True)
-    write_rows(tables / "suspects.tsv", ["id", "fault", "evidence"], suspects)
-    write_rows(
-        tables / "agreement.tsv",
-        ["tree", "other_tree", "k", "adjusted_rand"],
-        ((*key, index) for key, index in agreement.items()),
-    )
-    _write_tables(tables, trees, traits)
-
-    agreement |= {(b, a, k): index for (a, b, k), index in agreement.items()}
+    lead = leading(trees)
+    agreement = agreement | {(b, a, k): index for (a, b, k), index in agreement.items()}
     write_page(
         Path(__file__).with_name("report.html"),
-        report,
+        path,
         job=settings,
-        account=account.read_text("utf-8").splitlines(),
-        traits=traits,
-        has_annotations=bool(annotations),
+        description=description,
+        annotations=annotations,
         suspects=suspects,
         trees=trees,
         lead=lead,
@@ -77,54 +58,31 @@ def write_report(
             a.name: [1.0 if a is b else agreement.get((a.name, b.name, lead.k), nan) for b in trees]
             for a in trees
         },
-        methods=METHODS,
+        methods=MEASURES,
         consensus=consensus,
         max_k=MAX_K,
         limits=evidence,
     )
-    if traits.without_row:
-        log.warning(f"warning: {annotations} lacks {counted(len(traits.without_row), 'sample')}")
-    log.info(f"wrote {report}")
 
 
-def _agreement(a: Grouping, b: Grouping, k: int) -> float:
-    """Among the leaves of both: methods can leave out different features."""
-    if a.ids == b.ids:
-        return adjusted_rand(a.cuts[k], b.cuts[k])
-    both = set(a.ids) & set(b.ids)
-    return adjusted_rand(*(tree.cuts[k][[name in both for name in tree.ids]] for tree in (a, b)))
-
-
-def _write_tables(folder: Path, trees: list[Grouping], traits: Traits) -> None:
-    write_rows(
-        folder / "suggestions.tsv",
-        ["method", "linkage", "k", "support"],
-        ((t.method, t.linkage, nan if t.support == "none" else t.k, t.support) for t in trees),
-    )
-    write_rows(
-        folder / "unmatched.tsv",
-        ["id", "only_in"],
-        [(name, "matrix") for name in traits.without_row]
-        + [(name, "annotations") for name in traits.without_sample],
-    )
-    keys = ["method", "linkage", "k", "annotation"]
-    tested = [
-        ((tree.method, tree.linkage, tree.k, found.trait.name), found, q)
-        for tree in trees
-        for found, q in tree.tested
+def findings(lead: Grouping, between: str, suspects: list[Suspect]) -> Iterator[str]:
+    """Say in a few lines what the page opens with."""
+    sizes = some([f"{size:,}" for size in lead.sizes]) if lead.k else ""
+    if not lead.chosen:
+        yield "the number of groups cannot be judged"
+    elif lead.chosen.only_overlaps:
+        yield f"{lead.k} clusters that overlap, of {sizes} {between} ({lead.name})"
+    elif lead.support == "none":
+        yield f"no evidence of distinct groups: at {lead.k} clusters, {lead.chosen.doubt}"
+    else:
+        yield f"{lead.k} clusters of {sizes} {between}, with {lead.support} support ({lead.name})"
+    if lead.with_study:
+        yield f"the clusters {lead.relation_to_study} the study, so they may not be biology"
+    related = [
+        (found, q) for found, q in lead.tested if q <= 0.05 and not found.annotation.is_study
     ]
-    write_rows(
-        folder / "associations.tsv",
-        [*keys, "test", "strength", "p_value", "q_value"],
-        ((*key, found.test, found.strength, found.p_value, q) for key, found, q in tested),
-    )
-    write_rows(
-        folder / "cross_tables.tsv",
-        [*keys, "row", "cluster", "value"],
-        (
-            (*key, name, cluster, value)
-            for key, found, _ in tested
-            for name, row in zip(found.rows, found.table.tolist(), strict=True)
-            for cluster, value in enumerate(row, start=1)
-        ),
-    )
+    related.sort(key=lambda test: -test[0].strength)
+    if named := [f"{quoted(found.annotation.name)} (q {p_value(q)})" for found, q in related]:
+        yield f"the clusters follow {some(named, limit=3)}"
+    if names := [*dict.fromkeys(quoted(name) for name, *_ in suspects)]:
+        yield f"check {counted(len(names), 'sample')}: {some(names, limit=4)}"

@@ -1,4 +1,4 @@
-"""The samples that look wrong. They are only named: every tree still holds them."""
+"""The list of samples that look wrong, with the evidence in words. Every tree still holds them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tilewise.correlate.report.columns import numbers, read_columns
-from tilewise.correlate.report.statistics import median_and_spread
+from tilewise.correlate.interpret.outliers import too_many_missing
+from tilewise.io.rounded import numbers, read_columns
 
 Suspect = tuple[str, str, str]  # The sample, its fault, and the evidence
 
 
-def find_suspects(values: Path, methods: list[str]) -> list[Suspect]:
+def list_suspects(values: Path, methods: list[str]) -> list[Suspect]:
     details = defaultdict(list)
     for name, fault, detail in _by_values(values):
         details[name, fault].append(detail)
@@ -26,8 +26,8 @@ def _by_values(values: Path) -> Iterator[Suspect]:
     table = read_columns(values)
     missing = numbers(table["missing"])
     shares = missing / (missing + numbers(table["present"]))
-    usual, spread = median_and_spread(shares)
-    for i in np.flatnonzero(shares > usual + np.clip(3 * spread, 0.1, 0.25)):
+    usual = np.median(shares)
+    for i in np.flatnonzero(too_many_missing(shares)):
         detail = f"{shares[i]:.0%} missing, where {usual:.0%} is usual"
         yield table["id"][i], "many missing values", detail
 

@@ -53,7 +53,7 @@ class Optimiser:
         return self.algorithm.ask()
 
     def ask(self, count: int) -> Population:
-        """At most a population, and fewer where a small space has no new points to give."""
+        """Return at most a population, and fewer where a small space has no new points to give."""
         turns = (self.asked + np.arange(count)) % self.size
         self.asked += count
         if not self.algorithm.is_initialized:  # Nothing is known yet, and workers are waiting.
@@ -82,7 +82,9 @@ class Optimiser:
         return self.algorithm.pop.get("X")
 
     def front(self) -> tuple[np.ndarray, np.ndarray]:
-        """The feasible points that no other member dominates, and their objectives, in order."""
+        """Return the feasible points that no other member dominates, and their objectives, in
+        order.
+        """
         members = self.algorithm.pop
         points, scores, excess = members.get("X", "F", "CV")
         best = best_of(scores, excess[:, 0])
@@ -91,7 +93,7 @@ class Optimiser:
 
 
 class _Unseen(DuplicateElimination):
-    """By hashing, where pymoo measures the distance of every pair."""
+    """It finds repeated points by hashing, where pymoo measures the distance of every pair."""
 
     def do(self, new: Population, *others: Population) -> Population:
         seen = {one.X.tobytes() for other in others for one in other}

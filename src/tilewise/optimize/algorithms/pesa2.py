@@ -33,7 +33,7 @@ class PESA2(GeneticAlgorithm):
 
 
 def boxes(scores: np.ndarray) -> np.ndarray:
-    """Each point's box, among the occupied ones, numbered from 0."""
+    """Return each point's box, among the occupied ones, numbered from 0."""
     spans = np.ptp(scores, axis=0)
     shares = (scores - scores.min(axis=0)) / np.where(spans > 0, spans, 1)
     cells = np.minimum(shares * DIVISIONS, DIVISIONS - 1).astype(int)

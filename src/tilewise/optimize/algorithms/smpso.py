@@ -72,7 +72,7 @@ class SMPSO(Algorithm):
 
 
 def crowding(scores: np.ndarray) -> np.ndarray:
-    """For each point, the sides of the box between its neighbours, summed. Ends get infinity."""
+    """Sum, for each point, the sides of the box between its neighbours. Ends get infinity."""
     room = np.zeros(len(scores))
     for values in scores.T:
         order = values.argsort(kind="stable")

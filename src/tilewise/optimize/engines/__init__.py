@@ -9,9 +9,9 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Protocol
 
-from tilewise.errors import InputError
 from tilewise.optimize.engines.tasks import Assignment, Done, Task
 from tilewise.optimize.settings import Engine
+from tilewise.runtime.errors import InputError
 
 _PACKAGES = {"dask": "distributed", "spark": "pyspark"}
 
@@ -21,10 +21,12 @@ class Evaluator(Protocol):
     task_seconds: float  # The work that makes a task worth its overhead
 
     def submit(self, tasks: list[Task]) -> None:
-        """Never more than there are idle workers."""
+        """Send out tasks, which are never more than the idle workers."""
 
     def finished(self) -> list[Done]:
-        """Waits a while, and may give none. A task may come back with only some of its outcomes."""
+        """Wait a while, and return what has ended, if anything. A task may come back with only some
+        of its outcomes.
+        """
 
 
 def connect(

@@ -23,10 +23,10 @@ from typing import Any
 import dask
 from distributed import Client, KilledWorker, LocalCluster, Security
 
-from tilewise.errors import InputError, counted
 from tilewise.optimize.engines import Evaluator, remote
 from tilewise.optimize.engines.tasks import Assignment, Done, Outcome, Task
 from tilewise.optimize.settings import Engine
+from tilewise.runtime.errors import InputError, counted
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +127,9 @@ class Futures:
 
 @contextmanager
 def _key() -> Iterator[Any]:
-    """In a private folder that the nodes share. The path is relative: job scripts do not quote."""
+    """Make a key in a private folder that the nodes share. Its path is relative, since job scripts
+    do not quote.
+    """
     with tempfile.TemporaryDirectory(prefix=".tilewise-key-", dir=os.curdir) as folder:
         key, cert = (os.path.relpath(f"{folder}/{name}.pem") for name in ("key", "cert"))
         command = "openssl req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=tilewise"
@@ -156,7 +158,7 @@ def _local(workers: int | None, security: Any) -> Any:
 
 
 def _slurm(engine: Engine, security: Any) -> Any:
-    """A job for each worker. It listens only on the interface that reaches the scheduler."""
+    """Submit a job for each worker. It listens only on the interface that reaches the scheduler."""
     from dask_jobqueue import SLURMCluster
 
     slurm, pages = engine.slurm or {}, f"{LOOPBACK}:0"

@@ -57,7 +57,7 @@ class Pool:
 
 
 class InPlace:
-    """For pymoo's benchmarks, which take microseconds and can neither hang nor crash."""
+    """It evaluates pymoo's benchmarks, which take microseconds and can neither hang nor crash."""
 
     workers, task_seconds = 1, 0.0
 

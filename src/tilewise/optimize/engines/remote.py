@@ -5,9 +5,9 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from tilewise.errors import InputError
 from tilewise.optimize.engines.tasks import Outcome
 from tilewise.optimize.engines.worker import Worker
+from tilewise.runtime.errors import InputError
 
 
 @dataclass

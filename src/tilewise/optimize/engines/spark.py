@@ -14,11 +14,11 @@ from typing import Any
 
 from pyspark import SparkConf, SparkContext
 
-from tilewise.errors import InputError
 from tilewise.optimize.engines import Evaluator, remote
 from tilewise.optimize.engines.tasks import Assignment, Done, Task
 from tilewise.optimize.settings import Engine
-from tilewise.parallel import cut
+from tilewise.runtime.errors import InputError
+from tilewise.runtime.threads import slices
 
 LOOPBACK = "127.0.0.1"
 # A job answers only when all its tasks have, but costs far more than a task does.
@@ -49,7 +49,7 @@ class Jobs:
         self.running: set[Future[list[Done]]] = set()
 
     def submit(self, tasks: list[Task]) -> None:
-        for some in cut(len(tasks), ceil(len(tasks) / JOBS_AT_A_TIME)):
+        for some in slices(len(tasks), ceil(len(tasks) / JOBS_AT_A_TIME)):
             self.running.add(self.threads.submit(self._run, tasks[some]))
 
     def finished(self) -> list[Done]:

@@ -16,10 +16,10 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection, Pipe
 
-from tilewise.errors import InputError
 from tilewise.optimize.engines.tasks import Assignment, Done, Outcome, Task, carry_out
 from tilewise.optimize.problems import prepare
-from tilewise.optimize.settings import ONE_THREAD
+from tilewise.runtime.errors import InputError
+from tilewise.runtime.threads import ONE_BLAS_THREAD
 
 LEAST_SETUP_SECONDS = 3600
 _IDLE = -1
@@ -51,7 +51,9 @@ class Worker:
             self._send(task)
 
     def done(self, has_spoken: bool) -> Done | None:
-        """Its task once that has ended. `has_spoken` says whether `connection` can be read."""
+        """Return the worker's task once that has ended. `has_spoken` says whether `connection` can
+        be read.
+        """
         if not has_spoken:
             if self.process.poll() is None and time.monotonic() < self.deadline:
                 return None
@@ -100,7 +102,7 @@ class Worker:
 
 
 def serve(channel: int, shared: int) -> None:
-    """The worker's own side."""
+    """Evaluate tasks as the worker, until the owner has gone."""
     connection, current = Connection(channel), _shared_number(shared)
     starting = partial(current.__setitem__, 0)
     assignment = connection.recv()
@@ -132,12 +134,12 @@ def _spawned(group: int, *files: int) -> "subprocess.Popen[bytes]":
         stdin=subprocess.DEVNULL,
         pass_fds=files,
         process_group=group,
-        env=os.environ | ONE_THREAD,
+        env=os.environ | ONE_BLAS_THREAD,
     )
 
 
 class _Forked:
-    """As much of `Popen` as a worker needs. `multiprocessing` would wait for it at exit."""
+    """It has as much of `Popen` as a worker needs. `multiprocessing` would wait for it at exit."""
 
     def __init__(self, group: int, *files: int) -> None:
         sys.stdout.flush()

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from tilewise.errors import quoted, some
 from tilewise.optimize.settings import Problem
+from tilewise.runtime.errors import quoted, some
 
 Rows = list[list[float]]
 Evaluate = Callable[[Rows], Rows]
@@ -23,7 +23,7 @@ def prepare(problem: Problem) -> Evaluate:
 
 
 def by_name(problem: Problem, call: Callable[[dict[str, Any]], Any]) -> Evaluate:
-    """For a user's `call`, which takes the variables as a dict."""
+    """Wrap a user's `call`, which takes the variables as a dict."""
     names, wanted = [*problem.variables], problem.objectives + problem.constraints
     casts = {
         name: int if variable.type == "integer" else bool
@@ -41,7 +41,7 @@ def by_name(problem: Problem, call: Callable[[dict[str, Any]], Any]) -> Evaluate
 
 
 def _numbers(answer: Any, names: list[str]) -> list[float]:
-    """From a dict, or from as many numbers as there are names."""
+    """Take the values from a dict, or from as many numbers as there are names."""
     try:
         if hasattr(answer, "keys"):
             return [float(answer[name]) for name in names]

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from pymoo.problems import get_problem
 
-from tilewise.errors import InputError
 from tilewise.optimize.problems import Evaluate, Rows
 from tilewise.optimize.settings import Problem, Variable
+from tilewise.runtime.errors import InputError
 
 _EQUAL_WITHIN = 1e-4  # As in pymoo
 
 
 def describe(problem: Problem) -> Problem:
-    """With its variables, objectives and constraints."""
+    """Give a benchmark its variables, objectives and constraints."""
     found = _built(problem)
     is_binary = found.vtype is bool or problem.source.lower() == "zdt5"  # Which pymoo calls real
     kind = "binary" if is_binary else "integer" if found.vtype is int else "real"

@@ -6,9 +6,9 @@ import subprocess
 from contextlib import suppress
 from typing import Any
 
-from tilewise.errors import quoted
 from tilewise.optimize.problems import Evaluate, EvaluationError, by_name
 from tilewise.optimize.settings import Problem
+from tilewise.runtime.errors import quoted
 
 
 def prepare(problem: Problem) -> Evaluate:
@@ -40,7 +40,7 @@ def _last_line(text: str) -> str:
 
 
 def _answer(printed: str) -> Any:
-    """JSON, or numbers in a row. Where the command prints more, its last line counts."""
+    """Read JSON, or numbers in a row. Where the command prints more, its last line counts."""
     for text in printed, _last_line(printed):
         with suppress(ValueError):
             return json.loads(text)

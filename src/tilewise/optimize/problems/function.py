@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from tilewise import user_code
-from tilewise.errors import InputError
 from tilewise.optimize.problems import Evaluate, EvaluationError, by_name
 from tilewise.optimize.settings import Problem
+from tilewise.runtime import user_code
+from tilewise.runtime.errors import InputError
 
 _LATE_IMPORT = re.compile(rb"^[ \t]+(import|from) ", re.MULTILINE)
 

@@ -12,7 +12,7 @@ _MOST_IN_LEGEND = 10
 
 
 def draw_fronts(png: Path, fronts: dict[str, np.ndarray], labels: list[str]) -> None:
-    """Each pair of up to three objectives, and parallel coordinates for more."""
+    """Draw each pair of up to three objectives, and parallel coordinates for more."""
     labels = [shortened(label, 45) for label in labels]
     with drawing(png, 9 if len(labels) > 2 else 6.5, 4 if len(labels) != 3 else 3.2) as figure:
         if len(labels) > 3:

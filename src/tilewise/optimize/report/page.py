@@ -1,45 +1,33 @@
-"""From the seeds' accounts to `summary.tsv`, `convergence.tsv` and the page."""
+"""The page of a search, and its findings in a few lines for the terminal."""
 
-import json
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tilewise.io.tsv import read_tsv
 from tilewise.optimize import versions
-from tilewise.optimize.checks import check_reference
+from tilewise.optimize.quality import MOST_EXACT_OBJECTIVES, quality
 from tilewise.optimize.report.figures import draw_convergence, draw_fronts
-from tilewise.optimize.report.quality import MOST_EXACT_OBJECTIVES, default_reference, quality
 from tilewise.optimize.settings import METHODS, Problem
 from tilewise.report.page import write_page
-from tilewise.tsv import read_tsv, write_tsv
+from tilewise.runtime.errors import counted, quoted, some
 
 Run = dict[str, Any]
 
 MOST_POINTS, MOST_VARIABLES, MOST_VERSIONS = 25, 8, 10  # On the page
 _PANEL_LABELS = ["Features (f1)", "1 - r of the distances (f2)"]
-_TIMING = "engine", "workers", "cores", "seconds", "speed_up", "efficiency"
 
 
-def report_search(
-    problem: str, runs: list[Path], reference: str, summary: Path, convergence: Path, page: Path
+def write_search_page(
+    page: Path, problem: Problem, seeds: list[Run], point: list[float], is_given: bool
 ) -> None:
-    seeds: list[Run] = [json.loads(path.read_text()) for path in runs]
+    """`point` is the reference of the hypervolumes, and `is_given` tells if the config gave it."""
     name, first, objectives = page.parent.name, seeds[0], seeds[0]["objectives"]
-    check_reference(json.loads(reference), objectives, f"optimize.{name}")
-    fronts = {f"Seed {run['seed']}": _scores(run["front"], objectives) for run in seeds}
-    point = json.loads(reference) or default_reference(np.vstack([*fronts.values()]))
-    for run in seeds:
-        run["curve"] = {
-            int(spent): quality(np.reshape(front, (-1, len(objectives))), point)
-            for spent, front in run["fronts"].items()
-        }
-        run["quality"] = run["curve"][run["evaluations"]]
-        run["points"] = len(run["front"][objectives[0]])
-    _write_tables(seeds, "hypervolume" if len(objectives) > 1 else "best", summary, convergence)
-
+    fronts = {f"Seed {run['seed']}": objective_values(run["front"], objectives) for run in seeds}
     labels = _PANEL_LABELS if first["kind"] == "panel" else objectives
     measure = "Hypervolume" if len(objectives) > 1 else f"Best {objectives[0]}"
     history = _history(page.with_name("versions"), first["version"], objectives)
@@ -57,13 +45,13 @@ def report_search(
             Path(__file__).with_name("report.html"),
             page,
             name=name,
-            problem=Problem.of_config(json.loads(problem)),
+            problem=problem,
             method=METHODS[first["plan"]["algorithm"]].label,
             seeds=seeds,
             measure=measure,
             median=float(np.median([run["quality"] for run in seeds])),
             reference=point,
-            is_given=bool(json.loads(reference)),
+            is_given=is_given,
             is_estimate=len(objectives) > MOST_EXACT_OBJECTIVES,
             pictures={kind: path for kind, path in pictures.items() if path.exists()},
             best=_excerpt(seeds, labels),
@@ -74,30 +62,42 @@ def report_search(
         )
 
 
-def _scores(columns: dict[str, list[Any]], objectives: list[str]) -> np.ndarray:
+def search_findings(problem: Problem, seeds: list[Run]) -> Iterator[str]:
+    objectives, method = seeds[0]["objectives"], METHODS[seeds[0]["plan"]["algorithm"]].label
+    made, failed = (sum(run[key] for run in seeds) for key in ("evaluations", "failed"))
+    yield (
+        f"{method} made {counted(made, 'evaluation')} of the {problem.kind} "
+        f"{quoted(problem.source)}, with {counted(len(seeds), 'seed')}"
+        + f"; {failed:,} failed"
+        * bool(failed)
+    )
+    scores = np.vstack([objective_values(run["front"], objectives) for run in seeds])
+    labels = _PANEL_LABELS if problem.kind == "panel" else objectives
+    if not len(scores):
+        yield "no point met the constraints"
+    elif len(objectives) == 1:
+        yield f"the best {objectives[0]} is {scores.min():.5g}"
+    else:
+        ranges = zip(labels, scores.min(axis=0), scores.max(axis=0), strict=True)
+        spans = [f"{label} from {low:.3g} to {high:.3g}" for label, low, high in ranges]
+        yield f"{counted(len(scores), 'point')} on the front, with {some(spans, limit=4)}"
+
+
+def objective_values(columns: dict[str, list[Any]], objectives: list[str]) -> np.ndarray:
     return np.array([columns[name] for name in objectives], float).T
 
 
-def _write_tables(seeds: list[Run], measure: str, summary: Path, convergence: Path) -> None:
-    counts = "seed", "evaluations", "failed", "points"
-    rows = [
-        [*(run[key] for key in (*counts, "quality")), *(run["timing"][key] for key in _TIMING)]
-        for run in seeds
-    ]
-    write_tsv(summary, [*counts, measure, *_TIMING], rows)
-    steps = [(run["seed"], *step) for run in seeds for step in run["curve"].items()]
-    write_tsv(convergence, ["seed", "evaluations", measure], steps)
-
-
 def _history(folder: Path, current: int, objectives: list[str]) -> dict[int, np.ndarray]:
-    """The fronts of the latest versions that have these objectives."""
-    files = {n: folder / str(n) / "front.tsv" for n in versions.numbers(folder) if n <= current}
+    """Read the fronts of the latest versions that have these objectives."""
+    files = {n: folder / str(n) / "front.tsv" for n in versions.versions_in(folder) if n <= current}
     tables = {n: read_tsv(path) for n, path in [*files.items()][-MOST_VERSIONS:] if path.exists()}
-    return {n: _scores(t, objectives) for n, t in tables.items() if set(objectives) <= set(t)}
+    return {
+        n: objective_values(t, objectives) for n, t in tables.items() if set(objectives) <= set(t)
+    }
 
 
 def _excerpt(seeds: list[Run], labels: list[str]) -> dict[str, Any]:
-    """Evenly spaced points of the best seed's front."""
+    """Choose evenly spaced points of the best seed's front."""
     sign = 1 if len(labels) > 1 else -1
     run = max(seeds, key=lambda run: (run["points"] > 0, sign * run["quality"]))
     variables = [name for name in run["front"] if name not in run["objectives"]]

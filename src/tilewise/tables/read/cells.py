@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64, uint64
 
-from tilewise.compiled import hot_loop, inlined, kernel
-from tilewise.text.decimals import read_decimal
-from tilewise.text.scan import count_byte
+from tilewise.io.decimals import read_decimal
+from tilewise.io.scan import count_byte
+from tilewise.runtime.compiling import hot_loop, inlined, kernel
 
 # A cell's state, and with WHOLE and FRACTION the bits of what a column has been seen to hold
 NUMBER, MISSING, OTHER, WHOLE, FRACTION = 0, 1, 2, 4, 8
@@ -119,7 +119,7 @@ def _plain_cells(
 def _kind_of_number(
     text: np.ndarray, start: np.uint64, stop: np.uint64, value: float, seen: int
 ) -> int:
-    """OTHER for what a float would not do justice to: 007, and long whole numbers."""
+    """Return OTHER for what a float would not do justice to: 007, and long whole numbers."""
     first = start + uint64(text[start] == _MINUS)
     is_padded = (
         (text[first] == _ZERO) & (text[first + _ONE] >= _ZERO) & (text[first + _ONE] <= _NINE)
@@ -161,7 +161,8 @@ def _is_blank(byte: int, separator: int, newline: int) -> bool:
 def _delimit(
     text: np.ndarray, at: np.uint64, end: np.uint64, separator: int, newline: int
 ) -> tuple[np.uint64, np.uint64, np.uint64, int]:
-    """A cell's start and stop with its quotes, where its separator is due, and its newlines."""
+    """Return a cell's start and stop with its quotes, where its separator is due, and its
+    newlines."""
     while _is_blank(text[at], 0 if separator == _SPACE else separator, newline):
         at += _ONE
     start, breaks = at, 0
@@ -188,7 +189,8 @@ def _delimit(
 def gather(
     text: np.ndarray, places: np.ndarray, states: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The text of a column's OTHER cells without their quotes, and an offset for every row."""
+    """Return the text of a column's OTHER cells without their quotes, and an offset for every
+    row."""
     size = 0
     for row in range(len(states)):
         size += (places[row] & 0xFFFFFFFF) - (places[row] >> 32) if states[row] == OTHER else 0

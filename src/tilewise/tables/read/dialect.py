@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from tilewise.errors import InputError, quoted
+from tilewise.io.files import decode, open_bytes
+from tilewise.io.header import NUMBER, Row
+from tilewise.io.table import decimal_mark
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.plan import Source
-from tilewise.text.files import decode, open_bytes
-from tilewise.text.header import NUMBER, Row
-from tilewise.text.table import decimal_mark
 
 MAX_COLUMNS = 20_000
 
@@ -69,7 +69,7 @@ def find_dialect(source: Source, text: Path) -> Dialect:
 
 
 def _rows(head: bytes, separator: str) -> Iterator[Row]:
-    """The first that are not blank."""
+    """Return the first rows that are not blank."""
     stop, cells_seen, raw = 0, 0, ""
 
     def lines() -> Iterator[str]:
@@ -95,7 +95,9 @@ def _usual_length(rows: list[Row]) -> int:
 
 
 def _fit(rows: list[Row], separator: str) -> tuple[bool, bool, bool, int]:
-    """Whether it splits the rows at all; whether it suits the header too; and how evenly."""
+    """Tell whether a separator splits the rows at all, whether it suits the header too, and how
+    evenly.
+    """
     length = _usual_length(rows[1:] or rows)
     even = [row for row in rows if len(row.cells) == length]
     has_numbers = any(NUMBER.fullmatch(cell) for row in even[-5:] for cell in row.cells)

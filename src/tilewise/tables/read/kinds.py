@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tilewise import arrow
-from tilewise.tables.columns import from_mask, to_floats, to_mask
+from tilewise.io.files import decode
+from tilewise.io.header import MISSING
+from tilewise.tables.columns import to_floats, to_mask
 from tilewise.tables.read import cells
-from tilewise.text.files import decode
-from tilewise.text.header import MISSING
 
 Kinds = frozenset[str]
 
@@ -49,7 +48,7 @@ def type_of(kinds: Kinds) -> pa.DataType:
 def typed(
     text: np.ndarray, values: np.ndarray, states: np.ndarray, seen: int, mark: str, as_text: bool
 ) -> tuple[pa.Array | None, Kinds, str]:
-    """A scanned column, its kinds, and an example of text among numbers.
+    """Return a scanned column, its kinds, and an example of text among numbers.
 
     The column is None if it is text, and has to be scanned again because some was converted.
     """
@@ -67,11 +66,11 @@ def typed(
     if not kinds and _is_surely_text(first := strings[int(is_other.argmax())].as_py(), mark):
         return strings, TEXT, first
     rows, others = np.flatnonzero(is_other), strings.drop_null()
-    is_word = to_mask(pc.is_in(pc.ascii_lower(others), arrow.from_texts(MISSING)))
+    is_word = to_mask(pc.is_in(pc.ascii_lower(others), pa.array(MISSING)))
     if is_word.any():
         kinds.add("word")
         values[rows[is_word]], states[rows[is_word]] = 0, cells.MISSING
-        rows, others = rows[~is_word], others.filter(from_mask(~is_word))
+        rows, others = rows[~is_word], others.filter(pa.array(~is_word))
     present = states != cells.MISSING
     is_number = _matches(others, _NUMBER.replace("MARK", re.escape(mark)))
     if is_number.all():
@@ -93,7 +92,7 @@ def typed(
 
 
 def _is_surely_text(first: str, mark: str) -> bool:
-    """Spares most columns of text a look at every cell."""
+    """This spares most columns of text a look at every cell."""
     patterns = *_PATTERNS.values(), _NUMBER.replace("MARK", re.escape(mark))
     return first.lower() not in MISSING and not any(re.fullmatch(p, first) for p in patterns)
 
@@ -113,7 +112,7 @@ def _fill_in(
     kinds |= ({"whole"} if is_whole.any() else set()) | (set() if is_whole.all() else {"fraction"})
     large = is_whole & (np.abs(values[rows]) >= 2**53)
     long = {}
-    for row, digits in zip(rows[large], numbers.filter(from_mask(large)).to_pylist(), strict=True):
+    for row, digits in zip(rows[large], numbers.filter(pa.array(large)).to_pylist(), strict=True):
         is_exact = len(digits) < 300 and int(digits) == float(digits)
         if len(digits) > 20 or abs(int(digits)) >= 2**63:
             kinds.add("huge" if is_exact else "text")
@@ -137,20 +136,20 @@ def _numbers(
         values = values.astype(np.int64)
         if long:
             values[[*long]] = [*long.values()]
-    numbers = arrow.from_numbers(values)
-    return numbers if present is None else _with_validity(numbers, present)
+    return pa.array(values, mask=None if present is None else ~present)
 
 
 def _with_validity(array: pa.Array, present: np.ndarray) -> pa.Array:
-    buffers = [from_mask(present).buffers()[1], *array.buffers()[1:]]
-    return pa.Array.from_buffers(array.type, len(array), buffers)
+    return array if present.all() else pc.if_else(present, array, None)
 
 
 def _strings(data: np.ndarray, offsets: np.ndarray, present: np.ndarray) -> pa.Array:
-    strings = arrow.from_bytes(data, offsets)
+    strings = pa.StringArray.from_buffers(
+        len(present), pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)
+    )
     try:
         strings.validate(full=True)
     except pa.ArrowInvalid:  # Not UTF-8
         joined = b"\0".join(strings.view(pa.binary()).to_pylist())
-        strings = arrow.from_texts(decode(joined).split("\0"))
+        strings = pa.array(decode(joined).split("\0"), pa.string())
     return _with_validity(strings, present)

@@ -15,16 +15,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from tilewise.errors import InputError, counted, quoted
-from tilewise.parallel import ordered_map
-from tilewise.progress import Progress
+from tilewise.io.decimals import PADDING
+from tilewise.io.lines import next_line
+from tilewise.runtime.errors import InputError, counted, quoted
+from tilewise.runtime.progress import Progress
+from tilewise.runtime.threads import ordered_map
 from tilewise.tables.plan import Source
 from tilewise.tables.read import cells
 from tilewise.tables.read.dialect import Dialect
 from tilewise.tables.read.kinds import TEXT, Kinds, type_of, typed
 from tilewise.tables.table import BLOCK_CELLS, Block, Table, unknown_column, write_block
-from tilewise.text.chunks import next_line
-from tilewise.text.decimals import PADDING
 
 MAX_ROW_BYTES = 1 << 26
 
@@ -32,8 +32,8 @@ _MOST_BYTES = 1 << 26
 
 
 @dataclass(frozen=True)
-class Piece:
-    """A block, and what was found in reading it."""
+class ParsedPart:
+    """It has a block, and what was found in reading it."""
 
     block: Block
     start: int
@@ -52,7 +52,7 @@ class Reader:
     _buffers: threading.local = field(default_factory=threading.local)
 
     def borders(self) -> list[int]:
-        """Near where blocks start. They depend on neither the parts nor the threads."""
+        """Return where blocks roughly start, which depends on neither the parts nor the threads."""
         start, size = self.dialect.start, self.text.stat().st_size - self.dialect.start
         most = min(max(self.dialect.bytes_per_cell, 2) * BLOCK_CELLS, _MOST_BYTES)
         count = max(
@@ -60,21 +60,21 @@ class Reader:
         )
         return [start + size * i // count for i in range(count + 1)]
 
-    def pieces(self, threads: int, part: int = 0, parts: int = 1) -> Iterator[Piece]:
+    def parsed_parts(self, threads: int, part: int = 0, parts: int = 1) -> Iterator[ParsedPart]:
         borders = self.borders()
         count = len(borders) - 1
         chosen = borders[count * part // parts : count * (part + 1) // parts + 1]
         lines = [self.line_from(at) for at in chosen]
         ranges = [(a, b) for a, b in pairwise(lines) if a < b]
         progress = Progress(f"reading {self.source.path}", lines[-1] - lines[0], "bytes")
-        for piece in ordered_map(lambda span: self.read(*span), ranges, threads):
-            progress.advance(piece.stop - piece.start)
-            yield piece
+        for parsed in ordered_map(lambda span: self.read(*span), ranges, threads):
+            progress.advance(parsed.stop - parsed.start)
+            yield parsed
 
     def line_from(self, at: int) -> int:
         return at if at == self.dialect.start else next_line(self.text, at, self.dialect.newline)
 
-    def read(self, start: int, stop: int, text_columns: Iterable[int] = ()) -> Piece:
+    def read(self, start: int, stop: int, text_columns: Iterable[int] = ()) -> ParsedPart:
         dialect, width = self.dialect, len(self.dialect.names)
         text, size = self._load(start, stop)
         as_text = np.zeros(width, np.uint8)
@@ -100,7 +100,7 @@ class Reader:
                 kinds[i], examples[i] = kinds[i] | found, examples[i] or example
             if not (again := [i for i, column in enumerate(columns) if column is None]):
                 block = write_block(self.folder / f"{start}-{stop}.parquet", columns)
-                return Piece(block, start, stop, scan, kinds, examples)
+                return ParsedPart(block, start, stop, scan, kinds, examples)
             as_text[again] = 1
 
     def _index(self, name: str) -> int:
@@ -131,57 +131,61 @@ class Reader:
         return text, size + int(text[size - 1] != text[size])
 
 
-def settle(reader: Reader, guessed: Iterable[Piece], threads: int) -> tuple[Table, list[str]]:
-    """The table, and notes on how it was read."""
-    pieces, names = [*_in_step(reader, guessed)], reader.names()
-    kinds = [frozenset().union(*(piece.kinds[i] for piece in pieces)) for i in range(len(names))]
+def settle(reader: Reader, guessed: Iterable[ParsedPart], threads: int) -> tuple[Table, list[str]]:
+    """Return the table, and notes on how it was read."""
+    parsed_parts, names = [*_in_step(reader, guessed)], reader.names()
+    kinds = [
+        frozenset().union(*(parsed.kinds[i] for parsed in parsed_parts)) for i in range(len(names))
+    ]
     kinds = [TEXT if found == {"word"} else found for found in kinds]
     types = [type_of(found) for found in kinds]
     texts = [i for i, kind in enumerate(types) if kind == pa.string()]
 
-    def final(piece: Piece) -> Block:
-        stale = any(piece.kinds[i] and "text" not in piece.kinds[i] for i in texts)
-        return (reader.read(piece.start, piece.stop, texts) if stale else piece).block
+    def final(parsed: ParsedPart) -> Block:
+        stale = any(parsed.kinds[i] and "text" not in parsed.kinds[i] for i in texts)
+        return (reader.read(parsed.start, parsed.stop, texts) if stale else parsed).block
 
     notes = [*reader.dialect.notes]
-    if blank := sum(piece.scan.blank_rows for piece in pieces):
+    if blank := sum(parsed.scan.blank_rows for parsed in parsed_parts):
         notes.append(f"skipped {counted(blank, 'blank row')}")
     for i in texts:
         if kinds[i] & {"whole", "fraction"}:
-            example = next((piece.examples[i] for piece in pieces if piece.examples[i]), None)
+            example = next(
+                (parsed.examples[i] for parsed in parsed_parts if parsed.examples[i]), None
+            )
             cause = quoted(example) if example else "values that no type of number holds exactly"
             notes.append(f"{quoted(names[i])} is text, since beside numbers it has {cause}")
     # A column with no value at all is most often one of numbers.
     types = [pa.float64() if kind == pa.null() else kind for kind in types]
     kept = [i for i, name in enumerate(reader.dialect.names) if name or kinds[i]]
-    blocks = tuple(block for block in ordered_map(final, pieces, threads) if block.rows)
+    blocks = tuple(block for block in ordered_map(final, parsed_parts, threads) if block.rows)
     schema = pa.schema((names[i], types[i]) for i in kept)
     return Table(schema, blocks, tuple(f"c{i}" for i in kept)), notes
 
 
-def _in_step(reader: Reader, guessed: Iterable[Piece]) -> Iterator[Piece]:
-    """Each piece from where the one before really ended."""
+def _in_step(reader: Reader, guessed: Iterable[ParsedPart]) -> Iterator[ParsedPart]:
+    """Yield each part from where the one before really ended."""
     dialect = reader.dialect
     at, line, stop = dialect.start, dialect.first_line, dialect.start
-    for piece in guessed:
-        if piece.start - at > MAX_ROW_BYTES:
+    for parsed in guessed:
+        if parsed.start - at > MAX_ROW_BYTES:
             break
-        if piece.start != at:
-            if piece.block.path.parent == reader.folder:
-                piece.block.path.unlink()
-            piece = reader.read(at, piece.stop)
-        at, line, stop = at + piece.scan.consumed, line + piece.scan.lines, piece.stop
+        if parsed.start != at:
+            if parsed.block.path.parent == reader.folder:
+                parsed.block.path.unlink()
+            parsed = reader.read(at, parsed.stop)
+        at, line, stop = at + parsed.scan.consumed, line + parsed.scan.lines, parsed.stop
         place = f"{reader.source.path}, line {line}"
-        if piece.scan.fault == cells.STRAY_QUOTE:
+        if parsed.scan.fault == cells.STRAY_QUOTE:
             raise InputError(
                 f"{place}: text follows a closing quote; close each quote, and double those inside"
             )
-        if piece.scan.fault:
+        if parsed.scan.fault:
             raise InputError(
-                f"{place}: the row has {counted(piece.scan.fault, 'field')}, but the table has "
+                f"{place}: the row has {counted(parsed.scan.fault, 'field')}, but the table has "
                 f"{counted(len(dialect.names), 'column')}; give each column one value, "
                 f"and put quotes around text that holds {dialect.separator!r}"
             )
-        yield piece
+        yield parsed
     if at < stop:
         raise InputError(f"{reader.source.path}, line {line}: a quote is not closed; close it")

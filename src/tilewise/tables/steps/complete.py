@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from tilewise.errors import InputError, counted, quoted
-from tilewise.parallel import ordered_map
+from tilewise.runtime.errors import InputError, counted, quoted
+from tilewise.runtime.threads import ordered_map
 from tilewise.tables.columns import from_floats, to_matrix
 from tilewise.tables.run import Run
 from tilewise.tables.steps.covariance import merged, moments_of, variables
@@ -30,7 +30,7 @@ class Factors:
     noise: float  # Its variance
 
     def of_rows(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and covariance of each row's factors."""
+        """Return the mean and covariance of each row's factors."""
         rank, present = self.loadings.shape[1], ~np.isnan(values)
         outer = np.einsum("vi,vj->vij", self.loadings, self.loadings).reshape(-1, rank * rank)
         inverse = np.linalg.inv(
@@ -60,15 +60,15 @@ def complete(table: Table, run: Run, rank: int, columns: list[str], passes: int)
         arrays = [from_floats(new[name]) if name in new else rows[name] for name in table.names]
         return pa.Table.from_arrays(arrays, schema=schema)
 
-    pieces = ordered_map(filled, in_batches(run.pieces(table), size), run.threads)
-    return run.store(pieces, schema).grouped_as(table)
+    batches = ordered_map(filled, in_batches(run.batches(table), size), run.threads)
+    return run.store(batches, schema).grouped_as(table)
 
 
 def _fit(table: Table, run: Run, rank: int, passes: int, size: int) -> Factors:
     factors, floor = _start(table, run, rank)
 
     def batches() -> Iterator[np.ndarray]:
-        return (to_matrix(rows, table.names).T for rows in in_batches(run.pieces(table), size))
+        return (to_matrix(rows, table.names).T for rows in in_batches(run.batches(table), size))
 
     for done in range(1, passes + 1):
         totals: list[np.ndarray] = []
@@ -83,7 +83,8 @@ def _fit(table: Table, run: Run, rank: int, passes: int, size: int) -> Factors:
 
 
 def _start(table: Table, run: Run, rank: int) -> tuple[Factors, float]:
-    """From the pairwise covariances; and the least noise that keeps the equations solvable."""
+    """Start from the pairwise covariances, with the least noise that keeps the equations
+    solvable."""
     names = table.names
     _, (moments,) = merged(table, names, [moments_of(table, names, "pairwise", run.threads)])
     matrix = moments.covariance()
@@ -100,7 +101,9 @@ def _start(table: Table, run: Run, rank: int) -> tuple[Factors, float]:
 
 
 def _expect(factors: Factors, values: np.ndarray) -> list[np.ndarray]:
-    """The normal equations of each variable on the factors and a constant; and their moments."""
+    """Return the normal equations of each variable on the factors and a constant; and their
+    moments.
+    """
     means, covariances = factors.of_rows(values)
     terms = np.column_stack([means, np.ones(len(values))])
     outer = terms[:, :, None] * terms[:, None, :]

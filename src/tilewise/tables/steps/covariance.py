@@ -8,9 +8,8 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from tilewise import arrow
-from tilewise.errors import InputError, counted, quoted, some
-from tilewise.parallel import ordered_map
+from tilewise.runtime.errors import InputError, counted, quoted, some
+from tilewise.runtime.threads import ordered_map
 from tilewise.tables.columns import free_names, from_floats, numeric, to_floats, to_matrix
 from tilewise.tables.groups import Groups, encode
 from tilewise.tables.moments import Moments
@@ -42,7 +41,7 @@ def _matrices(
         _note_missing(table, run, moments, missing)
         order = groups.order()
         values = np.concatenate([np.empty((0, len(names))), *(of(moments[g]) for g in order)])
-        labels = {"id": arrow.from_texts(names * len(order))}
+        labels = {"id": pa.array(names * len(order), pa.string())}
         return _result(table, run, groups.columns(order.repeat(len(names))) | labels, names, values)
 
     return Statistic(partial(moments_of, table, names, missing, run.threads), finish)
@@ -51,7 +50,8 @@ def _matrices(
 def pca(
     table: Table, run: Run, columns: list[str], scale: bool, components: int | None, scores: bool
 ) -> Statistic:
-    """Of the complete rows. Each component's largest loading is positive."""
+    """Find the principal components of the complete rows. Each one's largest loading is
+    positive."""
     own = ["component", "sd", "variance_share"]
     names = variables(table, run, columns, [] if scores else own)
     if scores and table.groups:
@@ -68,7 +68,7 @@ def pca(
         if scores:
             return _with_scores(table, run, names, labels, moments[0], found[0][:, 2:], scale)
         keys = groups.columns(order.repeat(len(labels)))
-        keys["component"] = arrow.from_texts(labels * len(order))
+        keys["component"] = pa.array(labels * len(order), pa.string())
         values = np.concatenate([np.empty((0, 2 + len(names))), *found])
         return _result(table, run, keys, own[1:] + names, values)
 
@@ -149,7 +149,9 @@ def _note_missing(table: Table, run: Run, moments: list[Moments], missing: str) 
 
 
 def _components(moments: Moments, names: list[str], scale: bool, run: Run) -> np.ndarray:
-    """A row for each: its standard deviation, its share of the variance, and its loadings."""
+    """Return a row for each component: its standard deviation, its share of the variance, and its
+    loadings.
+    """
     matrix = moments.correlation() if scale else moments.covariance()
     if not np.isfinite(matrix).all():
         if moments.counts.min() > 1:
@@ -176,12 +178,12 @@ def _with_scores(
     weights = loadings / np.sqrt(np.diag(moments.covariance())) if scale else loadings
     schema = pa.schema([*table.schema, *((label, pa.float64()) for label in labels)])
 
-    def pieces() -> Iterator[pa.Table]:
-        for rows in run.pieces(table):
+    def batches() -> Iterator[pa.Table]:
+        for rows in run.batches(table):
             scores = weights @ (to_matrix(rows, names) - moments.means[:, :1])
             yield pa.Table.from_arrays([*rows.columns, *map(from_floats, scores)], schema=schema)
 
-    return run.store(pieces(), schema).grouped_as(table)
+    return run.store(batches(), schema).grouped_as(table)
 
 
 def _result(

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.columns import is_number
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.plan import Source
@@ -50,7 +50,7 @@ def _join(how: str, left: Table, run: Run, /, **settings: Any) -> Table:
 
 
 def _keys(left: Table, right: Table, by: Any, path: str) -> dict[str, str]:
-    """The right table's name for each key of the left."""
+    """Return the right table's name for each key of the left."""
     if by is None and not (by := [name for name in left.names if name in right.names]):
         raise InputError(f"{path} has no column in common with the table; give by: {{ours: its}}")
     keys = (

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tilewise.errors import InputError, counted, quoted
+from tilewise.runtime.errors import InputError, counted, quoted
 from tilewise.tables.columns import (
     free_names,
     from_floats,
@@ -78,7 +78,7 @@ def learn(
     classes = _classes(shuffled, run, target) if target and has_classes else None
 
     def batches(size: int) -> Iterator[Batch]:
-        for rows in in_batches(run.pieces(shuffled), size):
+        for rows in in_batches(run.batches(shuffled), size):
             features = _features(rows, names, model)
             if target is None:
                 yield features, None
@@ -96,18 +96,18 @@ def learn(
                 learner.update(*batch)
                 if schedule.advance(learner, len(batch[0]), shuffled.rows):
                     break
-        pieces = (
+        predicted = (
             pa.Table.from_arrays(
                 [*rows.columns, *_outputs(learner, _features(rows, names, model), added, classes)],
                 schema=schema,
             )
-            for rows in in_batches(run.pieces(table), _BATCH_ROWS * 4)
+            for rows in in_batches(run.batches(table), _BATCH_ROWS * 4)
         )
-        return run.store(pieces, schema).grouped_as(table)
+        return run.store(predicted, schema).grouped_as(table)
 
 
 class _Schedule:
-    """Looks at the loss on the sample now and then, and ends once that has stopped falling.
+    """It looks at the loss on the sample now and then, and ends once that has stopped falling.
 
     Every row is learnt from at least once.
     """
@@ -142,7 +142,7 @@ class _Schedule:
 
 
 def _shuffled(table: Table, run: Run, names: list[str], targets: list[str], seed: int) -> Table:
-    """The rows that have all values."""
+    """Shuffle the rows that have all values."""
     used = names + targets
     tests = (
         f"isfinite({identifier(name)}::DOUBLE)"
@@ -160,7 +160,7 @@ def _shuffled(table: Table, run: Run, names: list[str], targets: list[str], seed
 
 def _classes(table: Table, run: Run, target: str) -> pa.Array:
     groups = Groups(table.schema, (target,))
-    for rows in run.pieces(run.select(table, [target])):
+    for rows in run.batches(run.select(table, [target])):
         groups.number(encode(rows, (target,)).keys)
         if len(groups) > MAX_CLASSES:
             raise InputError(f"{quoted(target)} has over {MAX_CLASSES:,} classes; merge some")
@@ -183,7 +183,7 @@ def _outputs(
     added: list[tuple[str, pa.DataType]],
     classes: pa.Array | None,
 ) -> Iterator[pa.Array]:
-    """Missing for a row that lacks a feature."""
+    """Return a learner's outputs, which are missing for a row that lacks a feature."""
     usable = np.isfinite(features).all(axis=1)
     outputs = np.full((len(features), len(added)), np.nan)
     if usable.any():

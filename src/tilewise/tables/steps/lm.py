@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import stdtr
 
-from tilewise import arrow
-from tilewise.errors import InputError, counted, some
-from tilewise.parallel import cut, ordered_map
+from tilewise.runtime.errors import InputError, counted, some
+from tilewise.runtime.threads import ordered_map, slices
 from tilewise.tables.columns import free_names, from_floats
 from tilewise.tables.design import Design, make_design
 from tilewise.tables.formula import parse_formula
@@ -30,7 +29,7 @@ _OWN += [("n", pa.int64()), ("r_squared", pa.float64())]
 
 @dataclass
 class Sums:
-    """What is kept of each group's usable rows."""
+    """This is what is kept of each group's usable rows."""
 
     groups: Groups
     triangles: np.ndarray
@@ -77,7 +76,7 @@ def lm(table: Table, run: Run, formula: str) -> Statistic:
             sums.counts += np.bincount(groups + 1, minlength=len(sums.counts) + 1)[1:]
             for variable, present in sums.present.items():
                 present[groups[usable], values[variable][usable].astype(int)] = True
-            for rows in cut(len(groups), _SLICE_CELLS // design.width):
+            for rows in slices(len(groups), _SLICE_CELLS // design.width):
                 with np.errstate(invalid="ignore"):
                     matrix = design.matrix([found[rows] for found in values])
                 absorb(sums.triangles, matrix, groups[rows])
@@ -105,7 +104,7 @@ def _merge(sums: Sums, other: Sums) -> Sums:
     sums.counts[numbers] += other.counts
     for variable, present in sums.present.items():
         present[numbers] |= other.present[variable]
-    for at in cut(len(numbers), _SLICE_CELLS // width**2):
+    for at in slices(len(numbers), _SLICE_CELLS // width**2):
         rows = other.triangles[at].reshape(-1, width)
         absorb(sums.triangles, rows.T.copy(), numbers[at].repeat(width))
     return sums
@@ -121,9 +120,9 @@ def _note_unused(sums: Sums, table: Table, run: Run) -> None:
 
 
 def _coefficients(sums: Sums, design: Design, schema: pa.Schema) -> Iterator[pa.Table]:
-    labels = arrow.from_texts(["(Intercept)", *(column.label for column in design.columns)])
+    labels = pa.array(["(Intercept)", *(column.label for column in design.columns)], pa.string())
     order = sums.groups.order()
-    for at in cut(len(order), _SLICE_CELLS // design.width**2):
+    for at in slices(len(order), _SLICE_CELLS // design.width**2):
         groups = order[at]
         counts, triangles = sums.counts[groups], sums.triangles[groups]
         chosen = design.chosen({v: found[groups] for v, found in sums.present.items()}, len(groups))
@@ -141,9 +140,9 @@ def _coefficients(sums: Sums, design: Design, schema: pa.Schema) -> Iterator[pa.
         rows, terms = np.nonzero(chosen)
         columns = [
             *sums.groups.columns(groups[rows]).values(),
-            labels.take(arrow.from_numbers(terms)),
+            labels.take(pa.array(terms)),
             *(from_floats(x[chosen]) for x in (found.estimates, errors, statistics, p_values)),
-            arrow.from_numbers(counts[rows]),
+            pa.array(counts[rows]),
             from_floats(r_squared[rows]),
         ]
         yield pa.Table.from_arrays(columns, schema=schema)

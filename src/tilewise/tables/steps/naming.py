@@ -6,14 +6,16 @@ from fnmatch import fnmatchcase
 
 import pyarrow as pa
 
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.run import Run
 from tilewise.tables.sql import identifier
 from tilewise.tables.table import Table, unknown_column
 
 
 def matching(table: Table, items: list[str]) -> list[str]:
-    """The columns that names, patterns and ranges choose. An item with a minus takes some away."""
+    """List the columns that names, patterns and ranges choose. An item with a minus takes some
+    away.
+    """
     names = table.names
     chosen = dict.fromkeys(names if items and _is_drop(items[0], names) else [])
     for item in items:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tilewise import user_code
-from tilewise.errors import InputError
+from tilewise.runtime import user_code
+from tilewise.runtime.errors import InputError
 from tilewise.tables.columns import tidied
 from tilewise.tables.errors import UnknownColumnsError
 from tilewise.tables.groups import encode, label
@@ -23,7 +23,7 @@ _MOST_HELD = 2000  # Results that wait to be joined into a block
 
 
 def within_group(table: Table, run: Run, function: str, columns: list[str]) -> Table:
-    """The keys, beside what the function gives for each group. Only one group is in memory."""
+    """Put the keys, beside what the function gives for each group. Only one group is in memory."""
     table = (
         run.select(table, [*dict.fromkeys([*table.groups, *matching(table, columns)])])
         if columns
@@ -73,8 +73,8 @@ def map_reduce(
         found = [part for part in partials if part.blocks]
         if all(part.schema == found[0].schema for part in found) and found:
             return replace(found[0], blocks=tuple(b for part in found for b in part.blocks))
-        pieces = (("a block", rows) for part in found for rows in run.pieces(part))
-        return _collect(pieces, run, table.schema)
+        batches = (("a block", rows) for part in found for rows in run.batches(part))
+        return _collect(batches, run, table.schema)
 
     return Statistic(partial, finish)
 
@@ -103,9 +103,9 @@ def _frame(rows: pa.Table) -> pd.DataFrame:
 
 
 def _each_group(table: Table, run: Run) -> Iterator[pa.Table]:
-    """Of a table that is sorted by its keys."""
+    """Yield each group of a table that is sorted by its keys."""
     held: list[pa.Table] = []
-    for rows in run.pieces(table):
+    for rows in run.batches(table):
         if held and table.groups:
             border = pa.concat_tables([held[-1].slice(0, 1), rows.slice(0, 1)])
             if encode(border, table.groups).codes[1]:
@@ -151,7 +151,7 @@ def _as_rows(value: Any, place: str) -> pa.Table | None:
 
 
 def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
-    """With its index as columns, but for mere numbers of rows."""
+    """Turn a frame's index into columns, unless it merely numbers the rows."""
     levels = [
         at
         for at, name in enumerate(frame.index.names)
@@ -164,7 +164,9 @@ def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
 def _collect(
     results: Iterable[tuple[str, pa.Table | None]], run: Run, nothing: pa.Schema | None
 ) -> Table:
-    """One table, with the columns and the widest types of them all. `nothing` is for no results."""
+    """Make one table, with the columns and the widest types of them all. `nothing` is for no
+    results.
+    """
     schema, folder = pa.schema([]), run.new_folder()
     held: list[pa.Table] = []
     written: list[Table] = []
@@ -197,6 +199,6 @@ def _collect(
     if all(part.schema == schema for part in written):
         return Table.of_blocks(schema, [block for part in written for block in part.blocks])
     empty = pa.Table.from_batches([], schema)
-    pieces = (rows for part in written for rows in run.pieces(part))
-    widened = (pa.concat_tables([empty, rows], promote_options="permissive") for rows in pieces)
+    batches = (rows for part in written for rows in run.batches(part))
+    widened = (pa.concat_tables([empty, rows], promote_options="permissive") for rows in batches)
     return run.store(widened, schema)

@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from tilewise.parallel import ordered_map
+from tilewise.runtime.threads import ordered_map
 from tilewise.tables.columns import take
 from tilewise.tables.groups import Groups, encode
 from tilewise.tables.run import Run, Statistic
@@ -26,8 +26,8 @@ def sample(table: Table, run: Run, fraction: float | None, n: int | None, seed: 
         start, stop = (len(table.blocks) * i // parts for i in (part, part + 1))
         chosen = zip(table.blocks, _chosen_rows(table, run, fraction, n, seed), strict=True)
         wanted = ((block, rows) for block, rows in islice(chosen, start, stop) if len(rows))
-        pieces = ordered_map(lambda of: take(table.read(of[0]), of[1]), wanted, run.threads)
-        return run.store(pieces, table.schema).blocks
+        batches = ordered_map(lambda of: take(table.read(of[0]), of[1]), wanted, run.threads)
+        return run.store(batches, table.schema).blocks
 
     def finish(partials: Iterable[tuple[Block, ...]]) -> Table:
         blocks = (block for found in partials for block in found)
@@ -39,7 +39,7 @@ def sample(table: Table, run: Run, fraction: float | None, n: int | None, seed: 
 def _chosen_rows(
     table: Table, run: Run, fraction: float | None, n: int | None, seed: int
 ) -> Iterator[np.ndarray]:
-    """For each block."""
+    """Return the chosen rows of each block."""
     from tilewise.tables.selection import choose  # The check and the merge do without numba.
 
     groups = Groups(table.schema, table.groups)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tilewise.errors import InputError, quoted
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.errors import TypeMismatchError, UnknownNameError
 from tilewise.tables.expressions import Translator, parse
 from tilewise.tables.run import Run
@@ -54,7 +54,7 @@ def transmute(table: Table, run: Run, columns: dict[str, object]) -> Table:
 
 
 def summarise(table: Table, run: Run, columns: dict[str, object]) -> Table:
-    """A row for each group, sorted by its keys. The last key no longer groups the result."""
+    """Return a row for each group, sorted by its keys. The last key no longer groups the result."""
     translator, source = Translator(table, run.database.aggregates), run.database.query_of(table)
     translator.is_large = any(source.rows > _LARGE_ROWS for source in run.inputs.values())
     keys = identifiers(table.groups)
@@ -74,7 +74,7 @@ def summarise(table: Table, run: Run, columns: dict[str, object]) -> Table:
 
 
 def arrange(table: Table, run: Run, by: list[str]) -> Table:
-    """Stable, blind to groups, and with missing values last in either direction."""
+    """Sort stably, blind to groups, and with missing values last in either direction."""
     translator = Translator(replace(table, groups=()), run.database.aggregates, needs_order=True)
     source, keys = run.database.query_of(table), []
     for item in by:
@@ -92,7 +92,7 @@ def arrange(table: Table, run: Run, by: list[str]) -> Table:
 
 
 def distinct(table: Table, run: Run, columns: list[str], keep_all: bool) -> Table:
-    """The first row of each combination."""
+    """Keep the first row of each combination."""
     chosen = matching(table, columns) or table.names
     keys = [key for key in table.groups if key not in chosen] + chosen
     source = numbered(run.database.query_of(table))
@@ -107,7 +107,7 @@ def distinct(table: Table, run: Run, columns: list[str], keep_all: bool) -> Tabl
 def slice_rows(
     table: Table, run: Run, rows: list[int | str], head: int | None, tail: int | None
 ) -> Table:
-    """Rows by their place in the group. They come group by group, in the order asked for."""
+    """Choose rows by their place in the group. They come group by group, in the order asked for."""
     source, keys = run.database.query_of(table), identifiers(table.groups)
     if head is not None and not keys:
         return run.derive(table, f"FROM ({source}) LIMIT {head}", table.names)
@@ -143,14 +143,16 @@ def slice_rows(
 
 
 def _range(item: int | str) -> tuple[bool, int, int, int]:
-    """Whether it is to be dropped, and its start, end and step."""
+    """Return whether a range is to be dropped, and its start, end and step."""
     text = str(item).replace("end", str(2**62))
     start, *others = map(int, text.removeprefix("-").split(":"))
     return text.startswith("-"), start, (others or [start])[0], (others[1:] or [1])[0]
 
 
 def _type(table: Table, run: Run, text: str, query: str) -> str:
-    """Of the one column that the query gives. A fault is reported with the user's text."""
+    """Return the type of the one column that a query gives. A fault is reported with the user's
+    text.
+    """
     try:
         return run.database.types(query)[0]
     except UnknownNameError as error:
@@ -160,7 +162,7 @@ def _type(table: Table, run: Run, text: str, query: str) -> str:
 
 
 def _plain(sql: str, kind: str) -> str:
-    """With the types that R and pandas have, and null for NaN."""
+    """Give the columns the types that R and pandas have, and null for NaN."""
     if kind in ("DOUBLE", "FLOAT"):
         return f"nullif({sql}, 'nan'::{kind})"
     if kind == "INTERVAL":  # Parquet has no type for it.

@@ -1,0 +1,96 @@
+# In: an expression matrix, or several. Out: its blocks, and `input.txt`, which says how it was read.
+
+
+wildcard_constraints:
+    **correlate.wildcards,
+    study="[0-9a-f]+",
+
+
+rule parse_part:
+    input:
+        matrix=correlate.study_file,
+        records=plan.records,
+    output:
+        folder=directory("results/cache/correlate/{name}/parts/{study}/{part}"),
+    log:
+        "logs/correlate/{name}/parse/{study}-{part}.log",
+    conda:
+        "../../envs/tilewise.yaml"
+    threads: correlate.parse_threads
+    resources:
+        **correlate.costs.parse(),
+    params:
+        launch=plan.launch,
+        recipe=correlate.part_recipe,
+        settings=correlate.split_settings,
+        parts=correlate.part_count,
+        studies=correlate.study_count,
+    message:
+        "{wildcards.name}: reading {input.matrix}, part {wildcards.part}"
+    shell:
+        "{params.launch:q} correlate/parse_part --matrix={input.matrix:q}"
+        " --settings {params.settings:q} --studies {params.studies} --part {wildcards.part}"
+        " --parts {params.parts} --folder {output.folder:q} --threads {threads} --log {log:q}"
+
+
+checkpoint split_matrix:
+    input:
+        matrices=correlate.setting("input"),
+        parts=correlate.parsed_parts,
+        records=plan.records,
+    output:
+        blocks=directory("results/cache/correlate/{name}/blocks"),
+        description="results/correlate/{name}/input.txt",
+    log:
+        "logs/correlate/{name}/split.log",
+    conda:
+        "../../envs/tilewise.yaml"
+    threads: correlate.split_threads
+    resources:
+        **correlate.costs.split(),
+    params:
+        launch=plan.launch,
+        recipe=correlate.blocks_recipe,
+        settings=correlate.split_settings,
+        matrices=correlate.matrix_arguments,
+    message:
+        "{wildcards.name}: splitting {input.matrices} into blocks"
+    shell:
+        "{params.launch:q} correlate/split_matrix --matrices {params.matrices:q}"
+        " --parts {input.parts:q} --settings {params.settings:q} --blocks {output.blocks:q}"
+        " --description {output.description:q} --threads {threads} --log {log:q}"
+
+
+# Snakemake does not ask whether a job that waits for a checkpoint is out of date. This rule does the
+# waiting, so that a result is checked even when the blocks are gone. Each step has a file of its own,
+# as renewing a shared one would rerun them all.
+rule gather_blocks:
+    input:
+        correlate.blocks,
+    output:
+        done=temp(touch("results/cache/correlate/{name}/blocks-for-{step}")),
+    localrule: True
+
+
+rule describe_values:
+    input:
+        done="results/cache/correlate/{name}/blocks-for-values",
+        records=plan.records,
+    output:
+        described="results/correlate/{name}/values.tsv",
+    log:
+        "logs/correlate/{name}/values.log",
+    priority: 1  # The longest of a tree's jobs waits for it.
+    conda:
+        "../../envs/tilewise.yaml"
+    resources:
+        **correlate.costs.reading_blocks(),
+    params:
+        launch=plan.launch,
+        recipe=correlate.values_recipe,
+        blocks=correlate.blocks_folder,
+    message:
+        "{wildcards.name}: describing the values"
+    shell:
+        "{params.launch:q} correlate/describe_values --blocks {params.blocks:q}"
+        " --values {output.described:q} --log {log:q}"

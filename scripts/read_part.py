@@ -1,6 +1,0 @@
-import one_thread  # noqa: F401
-
-from tilewise.job import run
-from tilewise.tables.read.files import read_part
-
-run(read_part)

@@ -1,0 +1,65 @@
+"""Run a job's steps, or merge its first statistic and run those after it, and write the result."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tilewise.runtime.errors import located
+from tilewise.runtime.job import run
+from tilewise.tables.output import write_result
+from tilewise.tables.pipeline import apply_steps, blaming_step, call_step, load_stage, resume
+from tilewise.tables.plan import Plan
+
+
+def run_steps(
+    plan: Plan,
+    inputs: list[Path],
+    prepared: list[Path],
+    partials: list[Path],
+    result: Path,
+    summary: Path,
+    threads: int,
+) -> None:
+    result.with_suffix(".tsv").unlink(missing_ok=True)
+    scratch = summary.with_name("scratch")
+    with _fresh(scratch), located(f"tables.{plan.name}, "):
+        run, table, at = resume(plan, inputs, prepared, scratch, threads)
+        if partials:
+            with blaming_step(plan.steps[at], run):
+                table = call_step(plan.steps[at], table, run).finish(
+                    load_stage(p, run) for p in partials
+                )
+        table = apply_steps(plan.steps[at + bool(partials) :], table, run)
+        rows = write_result(run.batches(table), table.schema, result)
+    source = run.inputs[plan.source.key]
+    outcome = {
+        "rows": rows,
+        "groups": table.groups or table.last_groups,
+        "input_rows": source.rows,
+        "input_types": {field.name: str(field.type) for field in source.schema},
+        "notes": [*_reading_notes(plan, inputs), *dict.fromkeys(run.notes)],
+    }
+    summary.write_text(json.dumps(outcome))
+
+
+@contextmanager
+def _fresh(folder: Path) -> Iterator[None]:
+    """Make an empty folder at a fixed place, where the next job finds what a killed one left."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _reading_notes(plan: Plan, inputs: list[Path]) -> Iterator[str]:
+    for source, folder in zip(plan.sources().values(), inputs, strict=True):
+        for note in (folder / "notes.txt").read_text("utf-8").splitlines():
+            yield f"{source.path}: {note}"
+
+
+if __name__ == "__main__":
+    run(run_steps)

@@ -1,0 +1,1 @@
+"""Finding a config file, checking it against the schema, and filling in its defaults."""

@@ -1,0 +1,1 @@
+"""What the clusters mean: their annotations and markers, and the samples that look wrong."""

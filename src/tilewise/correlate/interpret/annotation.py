@@ -1,0 +1,13 @@
+"""An annotation: one thing that is known about the samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Annotation:
+    name: str
+    values: np.ndarray  # For each sample a number, or its level's index; NaN if unknown
+    levels: list[str]  # Empty for numbers
+    is_study: bool = False

@@ -1,0 +1,104 @@
+"""The features that set each cluster apart from all other samples, by Welch's t-test.
+
+The cuts of a tree nest, so one pass over the matrix, which sums each feature within the finest
+clusters, serves them all.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr
+
+from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.cluster.partitions import indicators
+from tilewise.correlate.interpret.false_discovery import q_values
+from tilewise.correlate.prepare.submatrix import Submatrix
+
+_EACH_WAY = 100
+
+
+class Marker(NamedTuple):
+    feature: str
+    direction: str
+    mean: float
+    mean_others: float
+    t: float
+    p_value: float
+    q_value: float
+
+
+def best_markers(
+    matrix: Iterable[Submatrix], features: list[str], cuts: dict[int, np.ndarray]
+) -> dict[tuple[int, int], list[Marker]]:
+    """Return the best higher and lower features of each cluster, by k and the cluster's number."""
+    if not cuts:
+        return {}
+    finest = indicators(cuts[max(cuts)])
+    shifts, sums = _sums(matrix, len(features), finest)
+
+    @cache  # Most clusters occur in several cuts.
+    def markers_of(is_inside: tuple[bool, ...]) -> list[Marker]:
+        inside = np.array(is_inside, float)
+        scores, (mean, others, *test) = _welch(sums @ inside, sums @ (1 - inside))
+        table = np.column_stack([mean + shifts, others + shifts, *test])
+        return [
+            Marker(features[i], direction, *table[i])
+            for direction, signed in (("higher", scores), ("lower", -scores))
+            for i in _highest(signed)
+        ]
+
+    firsts = finest.argmax(axis=0)
+    return {
+        (k, cluster): markers_of(tuple(cut[firsts] == cluster))
+        for k, cut in cuts.items()
+        for cluster in range(k)
+    }
+
+
+def _highest(scores: np.ndarray) -> np.ndarray:
+    """Return the features of the highest positive scores, in order. Of equals, the earlier lead."""
+    found = np.flatnonzero(scores > 0)
+    if len(found) > _EACH_WAY:
+        found = found[scores[found] >= np.partition(scores[found], -_EACH_WAY)[-_EACH_WAY]]
+    return found[np.argsort(-scores[found], kind="stable")[:_EACH_WAY]]
+
+
+def _sums(
+    matrix: Iterable[Submatrix], features: int, members: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a shift for each feature, and by feature and cluster the number of values, their sum
+    and their sum of squares. The shift is one of the values, so a large mean costs no digits."""
+    shifts, sums = np.full(features, np.nan), np.zeros((3, features, members.shape[1]))
+    for sub in matrix:
+        rows, own = sub.features, members[sub.samples]
+        if (unseen := np.isnan(shifts[rows])).any():
+            shifts[rows] = np.where(unseen, np.fmax.reduce(sub.values, axis=1), shifts[rows])
+        centred = sub.values - shifts[rows, None]
+        sums[0, rows] += own.sum(axis=0)
+        if (gaps := np.isnan(centred)).any():
+            centred[gaps] = 0
+            sums[0, rows] -= gaps @ own
+        sums[1, rows] += centred @ own
+        sums[2, rows] += np.square(centred, out=centred) @ own
+    return shifts, sums
+
+
+def _welch(inside: np.ndarray, outside: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Return a score to rank the features by, and then both means, t, p and q."""
+    counts, sums, squares = np.stack([inside, outside], axis=1)
+    means = ratio(sums, counts)
+    scatter = squares - sums * means
+    scatter[scatter < 1e-12 * squares] = 0  # Only rounding is left of it.
+    errors = ratio(scatter, counts * (counts - 1))
+    error, difference = errors.sum(axis=0), means[0] - means[1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = difference / np.sqrt(error)
+        freedom = error**2 / (errors**2 / (counts - 1)).sum(axis=0)
+        p = np.where(np.isinf(t), 0, 2 * stdtr(freedom, -np.abs(t)))
+        # In a small cluster, many features vary little by chance, and Welch's t favours those. The
+        # pooled error does not, but favours a single wild value. So the larger error ranks them.
+        pooled = scatter.sum(axis=0) / (counts.sum(axis=0) - 2) * (1 / counts).sum(axis=0)
+        scores = difference / np.sqrt(np.maximum(error, pooled))
+    return scores, [*means, t, p, q_values(p)]

@@ -1,0 +1,27 @@
+"""Each vector's number of values, mean and standard deviation, in one pass."""
+
+import numpy as np
+
+from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.measures.vectors import Vectors
+
+CACHED_VALUES = 1 << 17  # So many stay in the processor's cache.
+
+
+def moments(block: Vectors) -> np.ndarray:
+    """Return the three as rows, with a column for each vector."""
+    counts, sums, squares, shift = np.zeros((4, block.width))
+    for rows in block.iter_rows(max(CACHED_VALUES // block.width, 1)):
+        # Sums about a value of the vector's own lose no digits to a large mean.
+        if (unseen := counts == 0).any():
+            shift[unseen] = np.nan_to_num(np.fmax.reduce(rows[:, unseen]))
+        centred = rows - shift
+        counts += len(rows)
+        if (gaps := np.isnan(centred)).any():
+            centred[gaps] = 0
+            counts -= gaps.sum(axis=0)
+        sums += centred.sum(axis=0)
+        squares += np.einsum("ij,ij->j", centred, centred)
+    offsets = ratio(sums, counts)
+    variances = ratio(np.maximum(squares - sums * offsets, 0), counts - 1)
+    return np.array([counts, shift + offsets, np.sqrt(variances)])

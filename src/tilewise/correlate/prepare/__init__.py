@@ -1,0 +1,1 @@
+"""What is done to the values before they are compared: transforms, joins and filters."""

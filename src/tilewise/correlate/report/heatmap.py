@@ -1,0 +1,171 @@
+"""The matrix in the tree's order, under its dendrogram, its cuts and the annotations."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+
+from tilewise.correlate.cluster.tree import Tree
+from tilewise.correlate.interpret.annotation import Annotation
+from tilewise.correlate.measures import Measure
+from tilewise.correlate.report.figures import cluster_colours, number_clusters
+from tilewise.report.figures import drawing, shortened
+from tilewise.report.numerals import number
+
+_MAX_CELLS = 1000  # Along a side. Beyond that, neighbours are averaged.
+_MAX_LABELS = 130
+_MAX_BARS = 8  # Of cuts, and again of annotations
+_KEY_LINES = 60
+
+# Unlike the clusters' colours, lest a level seem to belong to one. The last is for all the rest.
+_LEVELS = to_rgba_array(
+    [
+        *("#332288", "#ddcc77", "#44aa99", "#cc6677", "#88ccee", "#882255", "#999933"),
+        *("#117733", "#ee99dd", "#222222", "#aaaaaa"),
+    ]
+)
+
+Key = list[tuple[str, np.ndarray]]
+
+
+def ordered_cells(rows: Iterable[tuple[slice, np.ndarray]], order: list[int]) -> np.ndarray:
+    """Put a square matrix, given by its rows, in this order, and average it down to a picture."""
+    side = min(len(order), _MAX_CELLS)
+    cell_of_position = np.arange(len(order)) * side // len(order)
+    cell_of_row = cell_of_position[np.argsort(order)]
+    starts = np.searchsorted(cell_of_position, np.arange(side))
+    sums = np.zeros((side, side))
+    for place, values in rows:
+        np.add.at(sums, cell_of_row[place], np.add.reduceat(values[:, order], starts, axis=1))
+    sizes = np.bincount(cell_of_position)
+    return sums / np.outer(sizes, sizes)
+
+
+def draw_tree_heatmap(
+    png: Path,
+    title: str,
+    tree: Tree,
+    ids: list[str],
+    cells: np.ndarray,
+    measure: Measure,
+    cuts: dict[int, np.ndarray],
+    annotations: list[Annotation],
+) -> None:
+    """Draw `ordered_cells` under the tree. The ids, cuts and annotations are in input order."""
+    order = tree.order()
+    names, annotations = [ids[leaf] for leaf in order], annotations[:_MAX_BARS]
+    cuts = {k: cut[order] for k, cut in list(cuts.items())[:_MAX_BARS]}
+    coloured = [
+        _colours(annotation, _KEY_LINES // len(annotations) - 2) for annotation in annotations
+    ]
+    bars = [(f"k = {k}", cluster_colours(cut)) for k, cut in cuts.items()]
+    bars += [
+        (t.name, colours[order]) for t, (colours, _) in zip(annotations, coloured, strict=True)
+    ]
+
+    # In inches. Placing the axes by hand halves the time, and the text's size is known.
+    labels = [shortened(name) for name in names] if len(names) <= _MAX_LABELS else []
+    font = min(9, 420 / len(names))
+    below = 0.2 + max(map(len, labels), default=0) * font / 100
+    left = max(below, 0.75, 0.2 + 0.075 * max(len(shortened(name)) for name, _ in bars))
+    side, bars_height = 6.8, 0.18 * len(bars)
+    width, height = left + side + (3.2 if annotations else 1.1), below + side + bars_height + 2
+
+    with drawing(png, width, height, arrange=False) as figure:
+
+        def place(x: float, y: float, across: float, up: float) -> Axes:
+            return figure.add_axes((x / width, y / height, across / width, up / height))
+
+        top = place(left, below + side + bars_height + 0.1, side, 1.45)
+        top.set_title(shortened(title, 70), fontsize=12)
+        _draw_dendrogram(top, tree)
+        _draw_bars(place(left, below + side + 0.05, side, bars_height), bars, list(cuts.values()))
+        axes, scale = place(left, below, side, side), place(left + side + 0.12, below, 0.15, side)
+        _draw_cells(figure, axes, scale, cells, measure, len(names))
+        axes.set_xticks(range(len(labels)), labels, rotation=90, fontsize=font)
+        axes.set_yticks(range(len(labels)), labels, fontsize=font)
+        if annotations:
+            keys = [(t.name, key) for t, (_, key) in zip(annotations, coloured, strict=True)]
+            _draw_keys(place(left + side + 1.15, below, 2, side + bars_height + 1.5), keys)
+
+
+def _draw_dendrogram(axes: Axes, tree: Tree) -> None:
+    x = {-leaf: float(position) for leaf, position in enumerate(tree.positions(), start=1)}
+    brackets = []
+    for step, (a, b) in enumerate(tree.merges, start=1):
+        x[step], top = (x[a] + x[b]) / 2, tree.height(step)
+        brackets.append([(x[a], tree.height(a)), (x[a], top), (x[b], top), (x[b], tree.height(b))])
+    width = 1 if tree.leaves <= _MAX_LABELS else 0.5
+    axes.add_collection(LineCollection(brackets, colors="0.2", linewidths=width))
+    axes.set(xlim=(-0.5, tree.leaves - 0.5), ylim=(0, 1.03 * max(tree.heights) or 1))
+    axes.set(xticks=[], ylabel="height")
+    axes.spines["bottom"].set_visible(False)
+
+
+def _draw_cells(
+    figure: Figure, axes: Axes, scale: Axes, cells: np.ndarray, measure: Measure, leaves: int
+) -> None:
+    # The diagonal and a few outliers would otherwise use up the colour scale.
+    low, high = np.percentile(cells[~np.eye(len(cells), dtype=bool)], [1, 99])
+    image = axes.imshow(
+        cells,
+        cmap="viridis_r" if measure.is_distance else "viridis",
+        vmin=low if low < high else None,
+        vmax=high if low < high else None,
+        extent=(-0.5, leaves - 0.5, leaves - 0.5, -0.5),
+        aspect="auto",
+        interpolation="nearest",
+    )
+    figure.colorbar(image, cax=scale, label=measure.label, extend="both")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _draw_bars(axes: Axes, bars: list[tuple[str, np.ndarray]], cuts: list[np.ndarray]) -> None:
+    axes.imshow(np.array([colours for _, colours in bars]), aspect="auto", interpolation="nearest")
+    axes.set_xticks([])
+    axes.set_yticks(range(len(bars)), [shortened(name) for name, _ in bars], fontsize=8)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    for row in range(len(bars)):
+        axes.axhline(row + 0.5, color="white", linewidth=3 if row + 1 == len(cuts) else 1)
+    for row, clusters in enumerate(cuts):
+        number_clusters(axes, clusters, row, 1 / 50)
+
+
+def _colours(annotation: Annotation, lines: int) -> tuple[np.ndarray, Key]:
+    """Return each sample's colour, white if unknown, and a key of at most so many lines."""
+    known = ~np.isnan(annotation.values)
+    values, colours = annotation.values[known], np.ones((len(known), 4))
+    if not annotation.levels:
+        scale, low, high = colormaps["Purples"], values.min(), values.max()
+        colours[known] = scale(0.2 + 0.8 * (values - low) / (high - low))
+        steps = np.linspace(0, 1, 3)
+        return colours, [(number(low + x * (high - low)), scale(0.2 + 0.8 * x)) for x in steps]
+    counts, room = np.bincount(values.astype(int)), min(lines, len(_LEVELS))
+    common = np.sort(np.argsort(-counts, kind="stable")[: room - (len(counts) > room)])
+    palette = np.tile(_LEVELS[-1], (len(counts), 1))
+    palette[common] = _LEVELS[: len(common)]
+    colours[known] = palette[values.astype(int)]
+    rest = [(f"{len(counts) - len(common)} others", _LEVELS[-1])] if len(counts) > room else []
+    return colours, [(annotation.levels[i], palette[i]) for i in common] + rest
+
+
+def _draw_keys(axes: Axes, keys: list[tuple[str, Key]]) -> None:
+    line, marks, colours = 0.0, [], []
+    for name, key in keys:
+        axes.text(0, line, shortened(name, 24), va="center", size=8, weight="bold")
+        for label, colour in key:
+            line += 1
+            axes.text(0.11, line, shortened(label, 24), va="center", size=8)
+            marks.append(line)
+            colours.append(colour)
+        line += 1.7
+    axes.scatter([0.04] * len(marks), marks, s=55, c=colours, marker="s")
+    axes.set(xlim=(0, 1), ylim=(max(line, 50), -1))
+    axes.set_axis_off()

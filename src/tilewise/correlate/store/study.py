@@ -1,0 +1,175 @@
+"""A study: one input file, parsed into blocks that keep the rows and columns that it has.
+
+Where the vectors are the file's columns, these blocks are cut as the cohort's will be. Unless a
+later step has to change their values, they then *are* the cohort's, and nothing is written twice.
+"""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from tilewise.correlate.measures.tiling import count_blocks, equal_spans
+from tilewise.correlate.prepare.submatrix import Submatrix
+from tilewise.correlate.prepare.transforms import TRANSFORMS
+from tilewise.correlate.read.expression import ExpressionFile
+from tilewise.correlate.store.limits import check_vectors
+from tilewise.correlate.store.settings import SplitSettings
+from tilewise.io.blocks import Block, BlockWriter
+from tilewise.io.convert import as_text
+from tilewise.io.lines import estimate_lines
+from tilewise.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from tilewise.io.rows import Rows
+
+_RECORD = "part.pickle"
+_READ_VALUES = 1 << 19
+_ROW_BLOCK_VALUES = 1 << 22
+
+
+@dataclass(frozen=True)
+class ParsedBlock:
+    path: Path
+    rows: slice  # Where it lies among the file's values
+    columns: slice
+    digest: str
+
+
+@dataclass(frozen=True)
+class Study:
+    """A file, or a part of one, has been parsed and, unless that takes totals, transformed."""
+
+    source: ExpressionFile
+    settings: SplitSettings
+    blocks: list[ParsedBlock]
+
+    @classmethod
+    def parse(
+        cls,
+        matrix: Path,
+        settings: SplitSettings,
+        folder: Path,
+        threads: int,
+        *,
+        joined: bool = False,
+        part: int = 0,
+        parts: int = 1,
+    ) -> Self:
+        folder.mkdir(parents=True, exist_ok=True)
+        with as_text(matrix, settings.sheet, folder) as text:
+            source = ExpressionFile(matrix, text, settings, joined=joined)
+            values = (_transformed(rows, settings) for rows in source.read(threads, part, parts))
+            if settings.vectors_in_columns:
+                blocks = _write_by_columns(values, _spans(source, settings, joined), folder)
+            else:
+                blocks = _write_by_rows(values, folder)
+        return cls(source, settings, blocks)
+
+    def save_part(self, folder: Path) -> None:
+        (folder / _RECORD).write_bytes(pickle.dumps(self))
+
+    @classmethod
+    def of_parts(cls, folders: Iterable[Path]) -> Self:
+        parts: list[Self] = [pickle.loads((folder / _RECORD).read_bytes()) for folder in folders]
+        blocks, above = [], 0
+        for part in parts:
+            blocks += [replace(block, rows=shifted(block.rows, above)) for block in part.blocks]
+            above += len(part.source.rows.lines)
+        parts[0].source.finish(part.source.rows for part in parts[1:])
+        return replace(parts[0], blocks=blocks)
+
+    def read(self, wanted: np.ndarray, samples: slice) -> Iterator[Submatrix]:
+        """Yield the values of these samples, for the features that `wanted` marks."""
+
+        def oriented(rows: slice, columns: slice) -> tuple[slice, slice]:
+            return (columns, rows) if self.settings.samples_in == "rows" else (rows, columns)
+
+        for block in self.blocks:
+            features, among = oriented(block.rows, block.columns)
+            if not (wanted[features].any() and _overlap(among, samples)):
+                continue
+            for place, rows in Block.open(block.path).placed_rows(_READ_VALUES):
+                features, among = oriented(shifted(place, block.rows.start), block.columns)
+                both, found = _overlap(among, samples), np.flatnonzero(wanted[features])
+                if both and len(found):
+                    values = rows.T if self.settings.samples_in == "rows" else rows
+                    values = values[as_slice(found), shifted(both, -among.start)]
+                    yield Submatrix(values, features.start + found, both)
+
+
+def shifted(span: slice, by: int) -> slice:
+    return slice(span.start + by, span.stop + by)
+
+
+def as_slice(indices: np.ndarray) -> slice | np.ndarray:
+    """Turn consecutive indices into a slice, which copies faster."""
+    return slice(indices[0], indices[-1] + 1) if (np.diff(indices) == 1).all() else indices
+
+
+def _overlap(a: slice, b: slice) -> slice | None:
+    start, stop = max(a.start, b.start), min(a.stop, b.stop)
+    return slice(start, stop) if start < stop else None
+
+
+def _transformed(rows: "Rows", settings: SplitSettings) -> np.ndarray:
+    transform = TRANSFORMS[settings.transform]
+    if transform.refuses and (refused := transform.refuses(rows.values)).any():
+        row, column = np.argwhere(refused)[0]
+        raise InputError(
+            f"{rows.place(row, column)}: transform {settings.transform} cannot take "
+            f"{rows.values[row, column]:g}, as it needs {transform.needs}; "
+            "if the values are logs already, set transform: none"
+        )
+    return rows.values if transform.per_million else transform.apply(rows.values)
+
+
+def _spans(source: ExpressionFile, settings: SplitSettings, joined: bool) -> list[slice]:
+    """Deal a file's columns, which are the vectors, into blocks. Every part comes to the same."""
+    vectors, length = len(source.columns), estimate_lines(source.table.text, source.table.newline)
+    if settings.between == "samples":
+        check_vectors(str(source.path), vectors, settings)
+        length = min(length, settings.top_variable or length)
+    elif not (joined or settings.top_variable):
+        check_vectors(str(source.path), vectors, settings)
+    return equal_spans(vectors, count_blocks(settings.blocks, vectors, length, settings.is_network))
+
+
+def _write_by_columns(
+    values: Iterable[np.ndarray], spans: list[slice], folder: Path
+) -> list[ParsedBlock]:
+    """Write a block for each span of columns. Every row adds to all of them."""
+    paths, count = [folder / f"{i}.parquet" for i in range(len(spans))], 0
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(BlockWriter(path, span.stop - span.start))
+            for path, span in zip(paths, spans, strict=True)
+        ]
+        for rows in values:
+            count += len(rows)
+            for writer, span in zip(writers, spans, strict=True):
+                writer.append(rows[:, span])
+    return [
+        ParsedBlock(path, slice(0, count), span, writer.digest)
+        for path, span, writer in zip(paths, spans, writers, strict=True)
+    ]
+
+
+def _write_by_rows(values: Iterator[np.ndarray], folder: Path) -> list[ParsedBlock]:
+    """Write blocks of whole rows, so small that whoever wants a few rows can skip most of them."""
+    blocks, count = list[ParsedBlock](), 0
+    for first in values:
+        path, start, width = folder / f"{len(blocks)}.parquet", count, first.shape[1]
+        with BlockWriter(path, width) as writer:
+            for rows in chain([first], values):
+                writer.append(rows)
+                count += len(rows)
+                if (count - start) * width >= _ROW_BLOCK_VALUES:
+                    break
+        blocks.append(ParsedBlock(path, slice(start, count), slice(0, width), writer.digest))
+    return blocks

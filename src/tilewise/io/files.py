@@ -1,0 +1,47 @@
+"""Opening and decoding the files that users give."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from xopen import xopen
+
+from tilewise.runtime.errors import InputError, is_full_disk
+
+_ENCODINGS = ["utf_8", "cp1252"]  # In order of preference
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Report a library's failure to read a file as a fault of the file."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor and format has errors of its own.
+        if is_full_disk(error):
+            raise
+        reason = " ".join(str(error).split())
+        raise InputError(
+            f"{path}: cannot be read ({reason}); if it is cut short or damaged, copy it again"
+        ) from error
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BufferedReader]:
+    """Open a file, decompressed if need be."""
+    with blaming(path), xopen(path, "rb", threads=0) as file:
+        yield cast(BufferedReader, file)
+
+
+def decode(raw: bytes) -> str:
+    """Decode text in UTF-8 or in Windows' Western encoding, as editors and spreadsheets save it."""
+    if raw.isascii():
+        return raw.decode()
+    from charset_normalizer import from_bytes  # Only other text waits for this import.
+
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    possible = {encoding for match in matches for encoding in match.could_be_from_charset}
+    return raw.decode(next((e for e in _ENCODINGS if e in possible), "utf_8"), "replace")

@@ -1,0 +1,40 @@
+"""Tables for people to read: TSV with numbers to six digits, NA for NaN, and no formulas."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tilewise.io.tsv import read_tsv, write_tsv
+
+# What a spreadsheet would run gets a ' before it. So does the like of that, to be read back right.
+_FORMULA = re.compile(r"'*([=@]|[+-].*[(|])")
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    write_tsv(path, header, ([_text(cell) for cell in row] for row in rows))
+
+
+def write_columns(path: Path, columns: Mapping[str, Iterable[Any]]) -> None:
+    write_rows(path, list(columns), zip(*columns.values(), strict=True))
+
+
+def _text(cell: object) -> object:
+    if isinstance(cell, float):
+        return "NA" if isnan(cell) else f"{cell:.6g}"
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def read_columns(path: Path) -> dict[str, list[str]]:
+    """Read the columns by name, with the text as it was before it was written."""
+    return {
+        name: [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+        for name, cells in read_tsv(path).items()
+    }
+
+
+def numbers(texts: Iterable[str]) -> np.ndarray:
+    return np.array([np.nan if text == "NA" else float(text) for text in texts])

@@ -1,0 +1,52 @@
+"""Results that a run leaves out of date are moved to results/outdated, lest they pass for current.
+
+Snakemake renews what it is asked for. That leaves the results after a step that failed, those
+beside a single target, and those of a method or pair that is no longer in the config.
+"""
+
+import logging
+import os
+import shutil
+from pathlib import Path
+
+from tilewise.runtime.errors import counted
+from tilewise.workflow.folders import job_folder
+from tilewise.workflow.internals import Snakemake
+
+_OUTDATED = Path("results/outdated")
+
+
+def set_aside_outdated(snakemake: Snakemake) -> None:
+    """Go through the jobs of this run. A copy that was set aside goes once it is made afresh."""
+    verdicts = snakemake.planned_outputs()
+    for results in sorted({folder for path in verdicts if (folder := job_folder(path))}):
+        aside = _OUTDATED / results.relative_to("results")
+        paths = {path: aside / path.relative_to(results) for path in results.rglob("*")}
+        outdated = sorted(path for path in paths if _is_outdated(path, verdicts, snakemake))
+        for path in filter(Path.is_file, paths):
+            paths[path].unlink(missing_ok=True)
+        for path in filter(Path.exists, outdated):
+            shutil.rmtree(paths[path], ignore_errors=True)
+            os.renames(path, paths[path])
+        if outdated:
+            moved = counted(len(outdated), "outdated result")
+            snakemake.tell(logging.WARNING, f"Moved {moved} to {aside}")
+
+
+def _is_outdated(path: Path, verdicts: dict[Path, bool], snakemake: Snakemake) -> bool:
+    """`verdicts` starts with the outputs of this run's jobs, and takes the others as they come."""
+    if path.match("tables/*/result.tsv"):  # Written only when small, and so no job's output
+        table = path.with_suffix(".parquet")
+        return not table.exists() or _is_outdated(table, verdicts, snakemake)
+    if path not in verdicts:
+        verdicts[path] = False  # Unless it is some job's output
+        if path.exists() and (inputs := snakemake.recorded_inputs(path)) is not None:
+            verdicts[path] = not snakemake.has_current_recipe(path) or any(
+                _is_outdated(source, verdicts, snakemake) or _is_newer(source, path)
+                for source in filter(job_folder, inputs)
+            )
+    return verdicts[path]
+
+
+def _is_newer(source: Path, path: Path) -> bool:
+    return source.exists() and source.stat().st_mtime > path.stat().st_mtime

@@ -1,0 +1,1 @@
+"""The plan of each section. The rules in `rules/SECTION/` name its methods."""

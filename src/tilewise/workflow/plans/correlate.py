@@ -1,0 +1,284 @@
+"""The plan of `correlate`: which files each step reads, and what each result is made from."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+from tilewise.correlate.cluster.linkages import LINKAGES
+from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.store.layout import BLOCK_NAME, Layout
+from tilewise.correlate.store.limits import tree_memory, why_no_tree
+from tilewise.correlate.store.settings import SplitSettings
+from tilewise.runtime import fingerprint
+from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
+from tilewise.workflow.plans.correlate_costs import CorrelateCosts
+from tilewise.workflow.recipes import Recipe, of_files, of_module, of_settings, of_steps
+from tilewise.workflow.section import Job, Section, as_arguments, count_parts, stop
+
+
+class CorrelatePlan(Section):
+    def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
+        super().__init__(snakemake, jobs, source)
+        self.costs = CorrelateCosts(self.resources, self.job, self._written_layout)
+        networks = [name for name, job in jobs.items() if job["network"]]
+        self.network_names = _one_of(networks)
+        self.wildcards = {"method": _one_of(MEASURES), "linkage": _one_of(LINKAGES)}
+        self.wildcards |= dict.fromkeys(["block", "left", "right"], BLOCK_NAME)
+
+    def results(self, name: str) -> list[str]:
+        rules = ["write_matrix", "build_tree", "cut_tree", "draw_heatmap", "write_report"]
+        if self.jobs[name]["network"]:
+            rules = ["write_edges", "report_network"]
+        description = self.snakemake.outputs("split_matrix", "description", name=name)
+        return description + self._for_each_tree(name, rules)
+
+    def files(self, name: str) -> list[str | None]:
+        return [*self.jobs[name]["input"], self.jobs[name]["annotations"]]
+
+    # Reading
+
+    def study_file(self, wildcards: Wildcards) -> str:
+        return self._studies(wildcards)[wildcards.study]
+
+    def study_count(self, wildcards: Wildcards, input: Inputs) -> int:
+        return len(self._studies(wildcards))
+
+    def part_count(self, wildcards: Wildcards) -> int:
+        return count_parts(self.job(wildcards)["parts"], self.study_file(wildcards))
+
+    def parsed_parts(self, wildcards: Wildcards) -> list[str]:
+        """List none where there would be one, as the job that makes the blocks then reads it."""
+        parts = [
+            path
+            for study, file in self._studies(wildcards).items()
+            for path in self.snakemake.outputs(
+                "parse_part",
+                name=wildcards.name,
+                study=study,
+                part=range(count_parts(self.job(wildcards)["parts"], file)),
+            )
+        ]
+        return parts if len(parts) > 1 else []
+
+    def parse_threads(self, wildcards: Wildcards) -> int:
+        return self.resources.threads(1e9, 1 / len(self.parsed_parts(wildcards)))
+
+    def split_threads(self, wildcards: Wildcards) -> int:
+        return 1 if self.parsed_parts(wildcards) else self.resources.threads(8e6)
+
+    def matrix_arguments(self, wildcards: Wildcards, input: Inputs) -> list[str]:
+        return as_arguments(input.matrices)
+
+    def split_settings(self, wildcards: Wildcards) -> str:
+        return json.dumps(asdict(SplitSettings.of_job(self.job(wildcards))))
+
+    # Blocks and tiles. A param that takes `input` is not recorded, so a block's files may move.
+
+    def blocks(self, wildcards: Wildcards) -> str:
+        """Return the folder of blocks, once it has been written."""
+        self.snakemake.wait_for("split_matrix", name=wildcards.name)
+        return self.blocks_folder(wildcards, None)
+
+    def blocks_folder(self, wildcards: Wildcards, input: Inputs) -> str:
+        return self.snakemake.outputs("split_matrix", "blocks", name=wildcards.name)[0]
+
+    def block_files(self, side: str) -> Callable[[Wildcards, Inputs], list[Path]]:
+        def files(wildcards: Wildcards, input: Inputs) -> list[Path]:
+            layout = self._layout(wildcards)
+            return layout.paths(self.blocks(wildcards), layout.names.index(wildcards[side]))
+
+        return files
+
+    def ranks(self, wildcards: Wildcards) -> list[str]:
+        """List the ranks of a tile's two blocks, if its measure takes ranks."""
+        blocks = [wildcards.left, wildcards.right] * MEASURES[wildcards.method].on_ranks
+        return self.snakemake.outputs("rank_block", name=wildcards.name, block=blocks)
+
+    def compared_files(self, side: str) -> Callable[[Wildcards, Inputs], Sequence[Path | str]]:
+        def files(wildcards: Wildcards, input: Inputs) -> Sequence[Path | str]:
+            if not MEASURES[wildcards.method].on_ranks:
+                return self.block_files(side)(wildcards, input)
+            return self.snakemake.outputs("rank_block", name=wildcards.name, block=wildcards[side])
+
+        return files
+
+    def tiles(self, wildcards: Wildcards) -> list[str]:
+        """List what a matrix waits for. No tile runs for a tree that will not fit."""
+        too_large = tree_memory(self._layout(wildcards).vectors) > self.resources.memory_for_data()
+        if too_large and self.snakemake.is_planned("build_tree", wildcards.name):
+            return self.snakemake.outputs("refuse_tree", name=wildcards.name)
+        return self._each_tile("compute_tile", wildcards)
+
+    def screened_tiles(self, wildcards: Wildcards) -> list[str]:
+        if not self.job(wildcards)["network"] or MEASURES[wildcards.method].is_distance:
+            stop(
+                f"{self._place(wildcards)}: edges need `network` and a correlation; "
+                "add or choose one"
+            )
+        return self._each_tile("screen_tile", wildcards)
+
+    def tiles_folder(self, wildcards: Wildcards, input: Inputs) -> list[Path]:
+        """List the folder of the tiles, unless they are too light to have had jobs."""
+        return [] if self.costs.is_light(wildcards) else [Path(input.done).parent]
+
+    def tree_refusal(self, wildcards: Wildcards) -> str:
+        vectors, between = self._layout(wildcards).vectors, self.job(wildcards)["between"]
+        memory = self.resources.memory_for_data()
+        return why_no_tree(self._place(wildcards), vectors, between, memory)
+
+    def vector_count(self, wildcards: Wildcards, input: Inputs) -> int:
+        return self._layout(wildcards).vectors
+
+    def min_overlap(self, wildcards: Wildcards) -> int:
+        """A network picks the largest of many values, which would come from the least overlap."""
+        job = self.job(wildcards)
+        return int(job["min_overlap"] or (10 if job["network"] else 3))
+
+    def selection(self, wildcards: Wildcards) -> str:
+        return json.dumps(self.job(wildcards)["network"])
+
+    # Reports
+
+    def annotations(self, wildcards: Wildcards) -> list[str]:
+        return [*filter(None, [self.job(wildcards)["annotations"]])]
+
+    def annotation_arguments(self, wildcards: Wildcards, input: Inputs) -> list[str]:
+        return as_arguments(input.annotations)
+
+    def tree_results(self, wildcards: Wildcards) -> list[str]:
+        rules = ["choose_k", "cut_tree", "draw_heatmap"]
+        rules += ["find_neighbours", "find_markers"] * (self.job(wildcards)["between"] == "samples")
+        return self._for_each_tree(wildcards.name, rules)
+
+    def network_summaries(self, wildcards: Wildcards) -> list[str]:
+        methods = self.job(wildcards)["methods"]
+        return self.snakemake.outputs("write_edges", "summary", name=wildcards.name, method=methods)
+
+    def report_settings(self, wildcards: Wildcards) -> str:
+        job = self.job(wildcards)
+        keys = "between", "transform", "methods", "linkages", "resamples", "seed"
+        return json.dumps({"name": wildcards.name} | {key: job[key] for key in keys})
+
+    # Recipes
+
+    def part_recipe(self, wildcards: Wildcards) -> Recipe:
+        settings = asdict(SplitSettings.of_job(self.job(wildcards)))
+        return of_files(self.study_file(wildcards)) | of_settings(settings) | _code("parse_part")
+
+    def blocks_recipe(self, wildcards: Wildcards) -> Recipe:
+        job = self.job(wildcards)
+        settings = asdict(SplitSettings.of_job(job))
+        return of_files(*job["input"]) | of_settings(settings) | _code("parse_part", "split_matrix")
+
+    def ranks_recipe(self, wildcards: Wildcards) -> Recipe:
+        return _code("rank_block")
+
+    def tile_recipe(self, wildcards: Wildcards) -> Recipe:
+        job, measure = self.job(wildcards), MEASURES[wildcards.method]
+        return (
+            of_settings(
+                job | {"min_overlap": self.min_overlap(wildcards)}, "min_overlap", "precision"
+            )
+            | of_module(measure.module)
+            | _code("compute_tile", *["rank_block"] * measure.on_ranks)
+        )
+
+    def screening_recipe(self, wildcards: Wildcards) -> Recipe:
+        settings = of_settings(self.job(wildcards), "min_overlap", "network")
+        return settings | of_module(MEASURES[wildcards.method].module) | _code("screen_tile")
+
+    def edges_recipe(self, wildcards: Wildcards) -> Recipe:
+        return (
+            self.blocks_recipe(wildcards) | self.screening_recipe(wildcards) | _code("write_edges")
+        )
+
+    def matrix_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.blocks_recipe(wildcards) | self.tile_recipe(wildcards) | _code("write_matrix")
+
+    def tree_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.matrix_recipe(wildcards) | _code("build_tree")
+
+    def clusters_recipe(self, wildcards: Wildcards) -> Recipe:
+        settings = of_settings(self.job(wildcards), "clusters")
+        return self.tree_recipe(wildcards) | settings | _code("cut_tree")
+
+    def values_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.blocks_recipe(wildcards) | _code("describe_values")
+
+    def neighbours_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.matrix_recipe(wildcards) | _code("find_neighbours")
+
+    def choice_recipe(self, wildcards: Wildcards) -> Recipe:
+        settings = of_settings(self.job(wildcards), "resamples", "seed")
+        return self.clusters_recipe(wildcards) | settings | _code("describe_values", "choose_k")
+
+    def markers_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.clusters_recipe(wildcards) | _code("find_markers")
+
+    def heatmap_recipe(self, wildcards: Wildcards) -> Recipe:
+        files = of_files(*self.annotations(wildcards))
+        return self.clusters_recipe(wildcards) | files | _code("describe_values", "draw_heatmap")
+
+    def report_recipe(self, wildcards: Wildcards) -> Recipe:
+        job = self.job(wildcards)
+        if job["network"]:
+            recipe, steps = _code("report_network"), [self.edges_recipe]
+        else:
+            recipe = _code("write_report", "find_neighbours", "find_markers")
+            steps = [self.choice_recipe, self.heatmap_recipe]
+        for method in job["methods"]:
+            for step in steps:
+                recipe |= step(SimpleNamespace(name=wildcards.name, method=method))
+        return recipe | of_settings(job, "methods", "linkages")
+
+    def _place(self, wildcards: Wildcards) -> str:
+        return f"{self.source}, at correlate.{wildcards.name}"
+
+    def _studies(self, wildcards: Wildcards) -> dict[str, str]:
+        """Return each input under the name of its folder in the cache."""
+        return {fingerprint.of_text(path): path for path in self.job(wildcards)["input"]}
+
+    def _for_each_tree(self, name: str, rules: list[str]) -> list[str]:
+        trees = {"method": self.jobs[name]["methods"], "linkage": self.jobs[name]["linkages"]}
+        return [path for rule in rules for path in self.snakemake.outputs(rule, name=name, **trees)]
+
+    def _each_tile(self, rule: str, wildcards: Wildcards) -> list[str]:
+        layout, job = self._layout(wildcards), {"name": wildcards.name, "method": wildcards.method}
+        return [self.blocks(wildcards)] + [
+            path
+            for i, j in ([] if self.costs.is_light(wildcards) else layout.tiles)
+            for path in self.snakemake.outputs(
+                rule, left=layout.names[i], right=layout.names[j], **job
+            )
+        ]
+
+    def _layout(self, wildcards: Wildcards) -> Layout:
+        self.snakemake.wait_for("split_matrix", name=wildcards.name)
+        layout = self._written_layout(wildcards)
+        assert layout
+        return layout
+
+    def _written_layout(self, wildcards: Wildcards) -> Layout | None:
+        file = Path(self.blocks_folder(wildcards, None), "layout.json")
+        return _read_layout(file, fingerprint.of_file(file)) if file.exists() else None
+
+
+@cache
+def _read_layout(file: Path, stamp: str) -> Layout | None:
+    """A layout in another form is from other code, and is about to be written again."""
+    try:
+        return Layout.read(file.parent)
+    except TypeError:
+        return None
+
+
+def _code(*steps: str) -> Recipe:
+    return of_steps(*(f"correlate/{step}" for step in steps))
+
+
+def _one_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, names)) or "(?!)"

@@ -1,0 +1,91 @@
+"""What the plans of the four sections have in common."""
+
+import os
+import pickle
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import ceil
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from tilewise.runtime import fingerprint
+from tilewise.runtime.errors import PREFIX, some
+from tilewise.workflow.internals import Snakemake, Wildcards
+from tilewise.workflow.recipes import Recipe
+from tilewise.workflow.resources import Resources
+
+Value = TypeVar("Value")
+Job = dict[str, Any]  # As the config gives it, checked and with its defaults
+
+_PART_BYTES = 1 << 30  # A second of parsing: less is not worth a job.
+
+
+class Section(ABC):
+    """A section's plan answers its rules' questions, each about the wildcards of one job."""
+
+    def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
+        self.snakemake, self.resources = snakemake, Resources(snakemake)
+        self.jobs, self.source = jobs, source  # `source` names the config in messages.
+
+    @abstractmethod
+    def results(self, name: str) -> list[str]:
+        """List the results that a job makes by default."""
+
+    @abstractmethod
+    def files(self, name: str) -> Sequence[str | None]:
+        """List the user's files that a job reads."""
+
+    @abstractmethod
+    def report_recipe(self, wildcards: Wildcards) -> Recipe:
+        """Return the recipe of a job's last step, which includes all the others'."""
+
+    def job(self, wildcards: Wildcards) -> Job:
+        return self.named(self.jobs, wildcards.name, "job")
+
+    def setting(self, key: str) -> Callable[[Wildcards], Any]:
+        return lambda wildcards: self.job(wildcards)[key]
+
+    def named(self, choices: Mapping[str, Value], name: str, noun: str) -> Value:
+        """Look up a name that comes from a target on the command line."""
+        if name not in choices:
+            stop(f"{self.source} has no {noun} {name!r} there; use one of: {some([*choices])}")
+        return choices[name]
+
+
+def stop(reason: object) -> NoReturn:
+    """End the run with one line. Snakemake would put a traceback around any other exception."""
+    sys.exit(f"{PREFIX}{reason}")
+
+
+def frozen(snakemake: Snakemake, name: str, compute: Callable[[], Value]) -> Value:
+    """Return what `compute` gave at the start of the run.
+
+    Each job on a cluster parses the workflow again, by which time the config may have been edited,
+    so it takes the value from a file of the run's.
+    """
+    variable, folder = f"TILEWISE_{name}_{snakemake.module_name}", Path(".snakemake/tilewise")
+    if not snakemake.is_main_process and variable in os.environ:
+        return pickle.loads((folder / os.environ[variable]).read_bytes())
+    content = pickle.dumps(value := compute())
+    os.environ[variable] = fingerprint.of_text(content.hex())
+    path = folder / os.environ[variable]
+    if not (path.exists() and path.read_bytes() == content):
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return value
+
+
+def as_arguments(paths: Iterable[str]) -> list[str]:
+    """Spell paths so that none is taken for an option."""
+    return [os.path.join(os.curdir, path) for path in paths]
+
+
+def count_parts(setting: int | str, path: Path | str) -> int:
+    """Count the jobs that read a file. Only plain text can be entered midway, and every other form
+    has a zero among its first bytes."""
+    with open(path, "rb") as file:
+        if b"\0" in file.read(1 << 14):
+            return 1
+    size = Path(path).stat().st_size / _PART_BYTES
+    return setting if isinstance(setting, int) else ceil(size) if size > 2 else 1

@@ -1,0 +1,185 @@
+import bz2
+import gzip
+import lzma
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+from tilewise.io import lines as file_lines
+from tilewise.io.parts import Part
+from tilewise.io.rows import read_rows
+from tilewise.io.table import find_table
+from tilewise.runtime.errors import InputError
+
+CLEAN = "gene,a,b,c\ng1,1.5,2,-3.25\ng2,NA,5e-3,6\ng3,7,8.125,9\n"
+VALUES = [[1.5, 2, -3.25], [np.nan, 5e-3, 6], [7, 8.125, 9]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, decimal="auto"):
+        path = tmp_path / "in.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        table = find_table(path, decimal)
+        found = list(read_rows(Part.of(table), range(1, len(table.names)), threads=2))
+        values = np.concatenate([rows.values for rows in found] or [[]])
+        return table.names[1:], [name for rows in found for name in rows.labels[0]], values
+
+    return read
+
+
+def each_line(change, text=CLEAN):
+    return "".join(change(line) + "\n" for line in text.splitlines())
+
+
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
+    "spaces": each_line(lambda line: "  " + line.replace(",", "   ") + " "),
+    "a tab, then spaces": each_line(lambda line: line.replace(",", "\t", 1).replace(",", " ")),
+    "padded": CLEAN.replace(",", " , "),
+    "quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
+    "quoted decimal commas": each_line(
+        lambda line: '"' + line.replace(",", '","').replace(".", ",") + '"'
+    ),
+    "crlf and bom": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.rstrip(),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
+    "title": "My study, batch 2\n\n" + CLEAN,
+    "title with a year": "Study,2024\n" + CLEAN,
+    "title as wide as the table": "Study A, batch 2, run 3, RMA\n" + CLEAN,
+    "title wider than the table": "a, b, c, d, e, f\n" + CLEAN,
+    "padded title": "My study,,,\n,,,\n" + CLEAN,
+    "comments": "# made by a, b, c, and d\n" + CLEAN + "# end\n",
+    "header as a comment": "# a note\n#" + CLEAN,
+    "trailing separators": each_line(lambda line: line + ",,"),
+    "trailing separators in rows": CLEAN.replace("\n", ",\n").replace("c,", "c"),
+    "write.table": CLEAN.removeprefix("gene,"),
+    "write.csv": CLEAN.replace("gene", '""'),
+    "plus signs": CLEAN.replace(",2", ",+2"),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+} | {
+    f"missing as {word!r}": CLEAN.replace("NA", word) for word in ["", "nan", "NaN", "#N/A", "NULL"]
+}
+
+
+@pytest.mark.parametrize("at_a_time", [1, 1 << 20])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_as_the_clean_one(read, monkeypatch, form, at_a_time):
+    monkeypatch.setattr(file_lines, "BYTES_AT_A_TIME", at_a_time)
+    names, ids, values = read(FORMS[form])
+    assert (names, ids) == (["a", "b", "c"], ["g1", "g2", "g3"])
+    np.testing.assert_array_equal(values, VALUES)
+
+
+def test_numbered_samples_and_rows_that_start_like_comments(read):
+    assert read("gene,01,2\n#1,3,4\n")[:2] == (["01", "2"], ["#1"])
+
+
+@pytest.mark.parametrize(
+    "above", ["# counts, raw, batch 2", "Exported by,Ann,on,Monday", "Study A, batch 2", "Title,,,"]
+)
+def test_numbered_samples_under_a_title(read, above):
+    names, ids, _ = read(f"{above}\ngene,101,102,103\ng1,1,2,3\ng2,4,5,6\n")
+    assert (names, ids) == (["101", "102", "103"], ["g1", "g2"])
+
+
+def test_a_last_column_without_a_name_shifts_no_other(read):
+    assert read("gene,a,b,\ng1,1,2,3\ng2,4,5,6\n")[0] == ["a", "b", ""]
+
+
+def test_numbers_are_correctly_rounded(read, rng):
+    doubles = (rng.normal(size=20_000) * 10.0 ** rng.integers(-30, 30, 20_000)).tolist()
+    cells = [
+        format(x, style) for x in doubles for style in ["", ".15g", ".17g", ".18e", ".6f", ".25E"]
+    ]
+    for x in rng.uniform(0.1, 1e6, 20_000).tolist():  # Either side of halfway between two doubles
+        cells.append(format((Decimal(x) + Decimal(np.nextafter(x, np.inf))) / 2, ".19g"))
+    cells += [
+        "9007199254740993",
+        "4503599627370497.5",
+        "1e23",
+        "5e-324",
+        "1e-999",
+        ".5",
+        "5.",
+        "-0",
+    ]
+    _, _, values = read("g,a,b\n" + "".join(f"g,{cell},{cell}\n" for cell in cells))
+    np.testing.assert_array_equal(values, [[float(cell)] * 2 for cell in cells])
+
+
+@pytest.mark.parametrize("at_a_time", [1, 1 << 20])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "the file is empty"),
+        ("\n ,\n", "the file is empty"),
+        (CLEAN.removeprefix("gene,").replace("1.5", "-Inf"), "line 2, row 'g1', column 'a'"),
+        ("#" + CLEAN.replace("1.5", "oops"), "line 2, row 'g1', column 'a'"),
+        (CLEAN.replace("g1,", "g1,alpha,"), "line 2"),
+        (
+            "kind,x,y,z\n" + CLEAN.replace("gene", "what"),
+            "lines 1 and 2: both look like",
+        ),
+        ("g1,10,25,3\ng2,5,1,7\ng3,3,9,2\n", "line 1: found numbers where the header should be"),
+        ("# counts, raw, batch 2\nACTB,10,25\nTP53,1,2\n", "line 2: found numbers where"),
+        ("s1,s2,s3\ng1,1,2,\ng2,3,4,\n", "line 1: .* 's1' may head the ids or the first values"),
+        ("g;a;b\nx;1.234;567\ny;890;2.345\n", "line 2: the '.' in '1.234' may mark decimals"),
+        ("gene\ng1\n", "line 1: found one column only"),
+        (CLEAN.replace("8.125", "high"), "line 4, row 'g3', column 'b': 'high' is not a number"),
+        (CLEAN.replace("1.5", "1.5x"), "line 2, row 'g1', column 'a': '1.5x' is not a number"),
+        (CLEAN.replace(",6", ",1e"), "line 3, row 'g2', column 'c': '1e' is not a number"),
+        (CLEAN.replace(",6", ",-"), "line 3, .* '-' is not a number"),
+        (CLEAN.replace(",6", ",0x10"), "line 3, .* '0x10' is not a number"),
+        (CLEAN.replace(",6", ",Inf"), "line 3, .* 'Inf' is infinite"),
+        (CLEAN.replace(",6", ",1e999"), "line 3, .* is infinite"),
+        (CLEAN.replace(",6", ",1e200"), "line 3, .* beyond the limit"),
+        (
+            CLEAN.replace(",6", ""),
+            "line 3: the row has 3 fields, but the header on line 1 calls for 4",
+        ),
+        (CLEAN.replace(",-3.25", ",1,2"), "line 2: the row has 5 fields"),
+        (CLEAN.replace(",-3.25", ""), "line 2: the row has 3 fields"),
+        ("g,a,b\nx,1,2,3\ny,1,2\n", "line 2: the row has 4 fields"),
+        ("g,a\nx,7,2,3,4\ny,1,2,3,4\n", "line [12]: "),
+        (CLEAN + "\n\ng4", "line 7: the row has 1 field,"),
+        (CLEAN.replace("g3", '"g3'), "line 4: a quote is not closed"),
+        (CLEAN.partition("\n")[2], "line 1: found numbers where the header should be"),
+        ("g\ta\tb\nx\t1,234\t5\n", "line 2: the ',' in '1,234' may mark decimals or thousands"),
+        ("g;a;b\nx;1,5;2,5\ny;1.234,5;1\n", "line 3, .* '1.234,5' is not a number with ','"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),
+    ],
+)
+def test_refusals_name_the_file_and_the_place(read, monkeypatch, content, message, at_a_time):
+    monkeypatch.setattr(file_lines, "BYTES_AT_A_TIME", at_a_time)
+    with pytest.raises(InputError, match="in.csv.*" + message):
+        read(content)
+
+
+def test_the_decimal_setting_settles_an_ambiguous_comma(read):
+    assert read("g\ta\tb\nx\t1,234\t5\n", decimal=",")[2].tolist() == [[1.234, 5]]
+
+
+def test_damaged_files_are_read_or_refused(read, rng):
+    refused = 0
+    for _ in range(600):
+        form = str(rng.choice(["clean", "spaces", "quoted", "decimal commas", "cr"]))
+        content = bytearray(FORMS[form].encode())
+        for at in rng.integers(len(content), size=rng.integers(1, 6)):
+            content[at] = rng.choice(list(b'\n\r\t ,;"#.-e1\xff\0'))
+        try:
+            names, ids, values = read(bytes(content))
+        except InputError as error:
+            refused += 1
+            assert "\n" not in str(error)
+        else:
+            assert values.size == len(names) * len(ids) and not np.isinf(values).any()
+    assert 0 < refused < 600
