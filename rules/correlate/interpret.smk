@@ -9,6 +9,7 @@ rule find_markers:
         markers="results/correlate/{name}/{method}/{linkage}/markers.tsv",
     log:
         "logs/correlate/{name}/{method}/{linkage}/markers.log",
+    priority: 1  # It is long, and should not be left to run alone at the end.
     conda:
         "../../envs/tilewise.yaml"
     resources:

@@ -69,6 +69,7 @@ rule gather_blocks:
         correlate.blocks,
     output:
         done=temp(touch("results/cache/correlate/{name}/blocks-for-{step}")),
+    priority: 1
     localrule: True
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from tilewise.correlate.measures import Measure
 
@@ -43,13 +42,18 @@ def too_many_missing(shares: np.ndarray) -> np.ndarray:
 
 
 def _flags(closest: np.ndarray, isolation: np.ndarray) -> np.ndarray:
-    usual, spread = float(np.median(isolation)), _spread(isolation)
-    twins, outliers = closest <= 1e-6 * usual, np.zeros(len(closest), bool)
-    if len(closest) >= _FEWEST and usual > 0:
-        twins |= closest < min(usual / 3, usual - 3 * spread)
-        outliers = isolation > max(1.25 * usual, usual + 5 * spread)
+    usual = float(np.median(isolation))
+    can_judge = len(closest) >= _FEWEST and usual > 0
+    twins, outliers = can_judge & (closest < usual / 3), can_judge & (isolation > 1.25 * usual)
+    if twins.any() or outliers.any():
+        spread = _spread(isolation)
+        twins &= closest < usual - 3 * spread
+        outliers &= isolation > usual + 5 * spread
+    twins |= closest <= 1e-6 * usual
     return np.where(twins, "near-duplicate", np.where(outliers, "outlier", ""))
 
 
 def _spread(values: np.ndarray) -> float:
-    return _MAD_TO_SD * float(stats.median_abs_deviation(values))
+    from scipy.stats import median_abs_deviation  # It takes longer to load than the rest to run.
+
+    return _MAD_TO_SD * float(median_abs_deviation(values))
