@@ -13,7 +13,7 @@ from scripts.optimize.report_search import report_search
 from scripts.optimize.search_seed import search_seed
 from tilewise.config.schema import resolve
 from tilewise.optimize.checks import check_job, files_of
-from tilewise.optimize.settings import Engine, Plan
+from tilewise.optimize.settings import Engine, SearchSettings
 
 # Evaluations fail in each way on a strip of x, and are noisy and uneven elsewhere.
 TROUBLE = """
@@ -54,7 +54,7 @@ class Searched:
         folder.mkdir(exist_ok=True)
         self.text, version = json.dumps(job["problem"]), folder / "version.txt"
         note_version(self.text, [*map(Path, files_of(problem))], folder / "versions", version)
-        plan = Plan(**{key.name: job[key.name] for key in fields(Plan)})
+        plan = SearchSettings(**{key.name: job[key.name] for key in fields(SearchSettings)})
         self.runs = [folder / f"{seed}.json" for seed in job["seeds"]]
         parts = [run.with_suffix(".parquet") for run in self.runs]
         for seed, part, run in zip(job["seeds"], parts, self.runs, strict=True):

@@ -15,7 +15,7 @@ from scripts.tables.read_table import read_table
 from scripts.tables.run_steps import run_steps
 from tilewise.config.schema import load_schema, resolve_part
 from tilewise.config.table_steps import make_plan
-from tilewise.tables.plan import Plan
+from tilewise.tables.plan import TableJob
 from tilewise.workflow.section import count_parts
 
 DATA = ROOT / "tests/data/tables"
@@ -23,7 +23,7 @@ DATA = ROOT / "tests/data/tables"
 
 @dataclass
 class Result:
-    plan: Plan
+    plan: TableJob
     path: Path
     summary: Path
 

@@ -5,7 +5,7 @@ import re
 from graphlib import TopologicalSorter
 
 from helpers import ROOT
-from tilewise.runtime.fingerprint import dependencies
+from tilewise.runtime.fingerprint import EXEMPT, dependencies
 
 SECTIONS = {"correlate", "align", "tables", "optimize"}
 FILES = [*ROOT.glob("src/**/*.py"), *ROOT.glob("scripts/*/*.py")]
@@ -110,6 +110,5 @@ def test_rules_files_hold_only_rules():
 
 def test_a_steps_code_is_all_that_it_imports():
     """The pattern that the Snakefile uses finds at least what Python's parser does."""
-    plumbing = {f"tilewise.runtime.{name}" for name in ("fingerprint", "job", "progress")}
     for module, path in MODULES.items():
-        assert {MODULES[other] for other in OWN[module] - plumbing} <= dependencies(path), module
+        assert {MODULES[other] for other in OWN[module] - EXEMPT} <= dependencies(path), module

@@ -5,7 +5,7 @@ from pathlib import Path
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.network.selection import Selection
 from tilewise.correlate.network.tile import find_candidates
-from tilewise.correlate.store.edges import write_candidates
+from tilewise.correlate.store.candidates import write_candidates
 from tilewise.io.blocks import Block
 from tilewise.runtime.errors import located
 from tilewise.runtime.job import run

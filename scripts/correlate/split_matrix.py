@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tilewise.correlate.prepare.join import study_names
+from tilewise.correlate.prepare.names import make_unique
 from tilewise.correlate.prepare.variance import most_variable
 from tilewise.correlate.read import ids
 from tilewise.correlate.read.description import describe, describe_join
@@ -58,7 +59,7 @@ def split_matrix(
 
     layout = joined.write_blocks(blocks)
     layout.write(blocks)
-    features = list(compress(ids.make_unique(sources[0].features), joined.places[0] >= 0))
+    features = list(compress(make_unique(sources[0].features), joined.places[0] >= 0))
     study_of_sample = np.repeat(study_names(matrices), [len(s.samples) for s in sources]).tolist()
     write_names(blocks, settings.between, joined.samples, features, study_of_sample)
     _remove_orphans(blocks, layout)

@@ -10,8 +10,9 @@ from tilewise.correlate.network.merge import merge_candidates
 from tilewise.correlate.network.selection import Selection
 from tilewise.correlate.network.summary import summarise
 from tilewise.correlate.network.tile import find_candidates
+from tilewise.correlate.store.candidates import read_candidates
 from tilewise.correlate.store.cohort import Cohort
-from tilewise.correlate.store.edges import read_candidates, write_edge_list, write_edge_table
+from tilewise.correlate.store.edges import write_edge_list, write_edge_table
 from tilewise.runtime.errors import located
 from tilewise.runtime.job import run
 

@@ -1,6 +1,5 @@
 """Put the tiles together as `matrix.parquet`, a block's rows at a time."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +8,9 @@ import pyarrow.parquet as pq
 
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.measures.tile import as_compared, tile_values
-from tilewise.correlate.read.ids import ID_COLUMN
+from tilewise.correlate.prepare.names import ID_COLUMN
 from tilewise.correlate.store.cohort import Cohort
+from tilewise.io.atomic import scratch_folder
 from tilewise.io.blocks import PLAIN, Block, write_block
 from tilewise.runtime.job import run
 from tilewise.runtime.progress import Progress
@@ -32,14 +32,14 @@ def write_matrix(
         return
     measure = MEASURES[method]
     vectors = [as_compared(measure, block, threads) for block in cohort.blocks]
-    with tempfile.TemporaryDirectory(dir=blocks.parent) as scratch:
+    with scratch_folder(blocks.with_name(f"scratch-{method}")) as scratch:
         for i, j in cohort.layout.tiles:
             values = tile_values(
                 measure, vectors[i], vectors[j], min_overlap, threads, precision == "single"
             )
-            write_block(Path(scratch, f"{cohort.layout.tile_name(i, j)}.parquet"), values)
+            write_block(scratch / f"{cohort.layout.tile_name(i, j)}.parquet", values)
         del vectors, values
-        _merge(cohort, Path(scratch), matrix)
+        _merge(cohort, scratch, matrix)
 
 
 def _merge(cohort: Cohort, tiles: Path, matrix: Path) -> None:

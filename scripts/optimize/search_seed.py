@@ -21,7 +21,7 @@ from tilewise.optimize.journal import Journal
 from tilewise.optimize.lifetime import end_with_parent
 from tilewise.optimize.problems import benchmark, panel
 from tilewise.optimize.search import History, Search
-from tilewise.optimize.settings import Engine, Plan, Problem
+from tilewise.optimize.settings import Engine, Problem, SearchSettings
 from tilewise.optimize.spaces import Box, Columns, Space, Subsets
 from tilewise.runtime import fingerprint
 from tilewise.runtime.errors import InputError, counted
@@ -34,7 +34,7 @@ log = logging.getLogger("tilewise")
 def search_seed(
     problem: str,
     cohort: list[Path],
-    plan: Plan,
+    plan: SearchSettings,
     engine: Engine,
     seed: int,
     version: Path,

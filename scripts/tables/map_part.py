@@ -5,11 +5,11 @@ from pathlib import Path
 from tilewise.runtime.errors import located
 from tilewise.runtime.job import run
 from tilewise.tables.pipeline import blaming_step, call_step, resume, save_stage
-from tilewise.tables.plan import Plan
+from tilewise.tables.plan import TableJob
 
 
 def map_part(
-    plan: Plan, inputs: list[Path], prepared: list[Path], part: int, folder: Path, threads: int
+    plan: TableJob, inputs: list[Path], prepared: list[Path], part: int, folder: Path, threads: int
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with located(f"tables.{plan.name}, "):

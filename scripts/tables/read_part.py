@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tilewise.runtime.job import run
 from tilewise.tables.plan import Source
-from tilewise.tables.read.files import check_plans, open_reader
+from tilewise.tables.read.files import open_reader
+from tilewise.tables.read.precheck import check_plans
 
 
 def read_part(

@@ -8,13 +8,8 @@ from pathlib import Path
 
 from tilewise.runtime.job import run
 from tilewise.tables.plan import Source
-from tilewise.tables.read.files import (
-    check_plans,
-    from_parquet,
-    is_parquet,
-    open_reader,
-    plain_text,
-)
+from tilewise.tables.read.files import from_parquet, is_parquet, open_reader, plain_text
+from tilewise.tables.read.precheck import check_plans
 
 log = logging.getLogger("tilewise")
 

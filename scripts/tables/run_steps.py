@@ -1,20 +1,19 @@
 """Run a job's steps, or merge its first statistic and run those after it, and write the result."""
 
 import json
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from tilewise.io.atomic import scratch_folder
 from tilewise.runtime.errors import located
 from tilewise.runtime.job import run
 from tilewise.tables.output import write_result
 from tilewise.tables.pipeline import apply_steps, blaming_step, call_step, load_stage, resume
-from tilewise.tables.plan import Plan
+from tilewise.tables.plan import TableJob
 
 
 def run_steps(
-    plan: Plan,
+    plan: TableJob,
     inputs: list[Path],
     prepared: list[Path],
     partials: list[Path],
@@ -24,7 +23,7 @@ def run_steps(
 ) -> None:
     result.with_suffix(".tsv").unlink(missing_ok=True)
     scratch = summary.with_name("scratch")
-    with _fresh(scratch), located(f"tables.{plan.name}, "):
+    with scratch_folder(scratch), located(f"tables.{plan.name}, "):
         run, table, at = resume(plan, inputs, prepared, scratch, threads)
         if partials:
             with blaming_step(plan.steps[at], run):
@@ -44,18 +43,7 @@ def run_steps(
     summary.write_text(json.dumps(outcome))
 
 
-@contextmanager
-def _fresh(folder: Path) -> Iterator[None]:
-    """Make an empty folder at a fixed place, where the next job finds what a killed one left."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    try:
-        yield
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _reading_notes(plan: Plan, inputs: list[Path]) -> Iterator[str]:
+def _reading_notes(plan: TableJob, inputs: list[Path]) -> Iterator[str]:
     for source, folder in zip(plan.sources().values(), inputs, strict=True):
         for note in (folder / "notes.txt").read_text("utf-8").splitlines():
             yield f"{source.path}: {note}"

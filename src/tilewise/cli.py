@@ -1,6 +1,7 @@
 """The `tilewise` command: Snakemake with the bundled workflow, and `tilewise init`."""
 
 import gc
+import json
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 from tilewise import __version__
 from tilewise.config.location import WORKFLOW
 from tilewise.runtime.errors import PREFIX, InputError
+from tilewise.workflow.folders import RESULTS_VARIABLE
 
 _PLUGINS = {  # For each profile, the extra that brings its executor, and that module
     "slurm": ("slurm", "snakemake_executor_plugin_slurm"),
@@ -56,7 +58,12 @@ def main() -> None:
     except InputError as error:
         sys.exit(f"{PREFIX}{error}")
     except KeyboardInterrupt:
-        sys.exit(f"{PREFIX}interrupted; run it again to go on from here")
+        from tilewise.workflow.terminal import INTERRUPTED
+
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # As with `| head`. Python would fail again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
 
 
 def run_workflow(arguments: list[str]) -> bool:
@@ -67,6 +74,7 @@ def run_workflow(arguments: list[str]) -> bool:
     from tilewise.workflow.internals import Command
     from tilewise.workflow.terminal import Terminal
 
+    results_list = os.environ.pop(RESULTS_VARIABLE, None)
     command = Command(snakemake_arguments([word for word in arguments if word != "--verbose"]))
     for path in command.config_files:  # Snakemake reads them before the workflow can.
         check_yaml(path)
@@ -85,6 +93,8 @@ def run_workflow(arguments: list[str]) -> bool:
         succeeded = command.run(terminal.attach)
     finally:
         terminal.close(succeeded)
+    if results_list:
+        Path(results_list).write_text(json.dumps([*map(str, terminal.results())]))
     gc.freeze()  # The last collection would free nothing of use.
     return succeeded
 
@@ -95,6 +105,13 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
         for argument in arguments
         for word in (argument.split("=", 1) if argument.startswith("--profile=") else [argument])
     ]
+    # Snakemake's --quiet and --configfile take lists, and would swallow a file that follows them.
+    for i, word in reversed([*enumerate(arguments)]):
+        following = arguments[i + 1 : i + 3]
+        if word in ("-q", "--quiet") and following and following[0].startswith("results"):
+            arguments[i] = "--quiet=all"
+        elif word == "--configfile" and following[1:] and following[1].startswith("results"):
+            arguments[i : i + 2] = [f"{word}={following[0]}"]
     cores_are_set = "SNAKEMAKE_PROFILE" in os.environ or any(map(_SETS_CORES.match, arguments))
     return [
         *([] if cores_are_set else ["--cores", "all"]),

@@ -44,7 +44,8 @@ def test_missing_values_in_every_spelling(rng, method):
     values = np.where(rng.random((30, 7)) < 0.3, np.nan, rng.integers(9, size=(30, 7)))
     values[:, 1], values[2:, 2] = 4, np.nan
     masked = np.ma.masked_array(np.nan_to_num(values).astype(int), np.isnan(values))
-    for given in values, values.astype("f4"), masked, pd.DataFrame(values).astype("Int64"):
+    nullable = pd.DataFrame(values).astype("Int64")
+    for given in values, values.astype("f4"), masked, nullable, nullable.astype(object):
         assert_close(method, compared(given, method), slow_matrix(method, values))
     assert_close(method, compared(values, method, min_overlap=15), slow_matrix(method, values, 15))
 

@@ -3,6 +3,7 @@
 import doctest
 import os
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,6 +86,30 @@ def test_run_takes_a_dict_and_the_other_functions_give_its_results(tmp_path, rng
     expected, found = read_table(sssom, comment="#"), tilewise.match_ontologies(*ONTOLOGIES)
     assert len(found) > 5 and found.confidence.tolist() == expected.confidence.tolist()
     assert found.target_label.tolist() == expected.object_label.tolist()
+
+
+def test_run_lists_only_what_is_current(tmp_path):
+    table = {"input": EXAMPLE / "ToothGrowth.csv", "steps": ["distinct"]}
+    run = partial(tilewise.run, directory=tmp_path, quiet=True)
+    names = {path.name for path in run({"tables": {"a": table}})}
+    assert {"result.parquet", "result.tsv", "report.html"} <= names
+    config, target = {"tables": {"a": table | {"steps": []}, "b": table}}, "results/tables/b/result"
+    assert run(config, arguments="--dry-run") == []
+    made = run(config, arguments=[f"{target}.parquet"])
+    assert made == [tmp_path / f"{target}.{kind}" for kind in ("parquet", "tsv")]
+
+
+@pytest.mark.parametrize("setting", [{"sheet": 0}, {"ignore_columns": [1]}, {"id_column": 0}])
+def test_a_number_for_a_name_is_refused(setting):
+    with pytest.raises(
+        tilewise.InputError, match=f"{next(iter(setting))} cannot be .; give a name"
+    ):
+        tilewise.read_matrix(EXAMPLE / "golub.csv.gz", **setting)
+
+
+def test_repeated_ids_are_told_apart_as_in_a_job(rng):
+    edges = tilewise.top_edges(pd.DataFrame(rng.normal(size=(2, 12)), ["g", "g"]), k=1)
+    assert edges.target.tolist() == ["g.1", "g"]
 
 
 def test_run_raises_the_commands_one_line(tmp_path):

@@ -57,6 +57,12 @@ def test_what_is_not_a_distance_is_refused(d, words):
         tilewise.hclust(d)
 
 
+def test_labels_may_be_on_either_side():
+    for side in "index", "columns":
+        tree = tilewise.hclust(pd.DataFrame(1 - np.eye(2), **{side: ["a", "b"]}))
+        assert tree.cut(2).to_dict() == {"a": 1, "b": 2}
+
+
 def test_a_bad_linkage_or_k_is_refused():
     with pytest.raises(tilewise.InputError, match=r"did you mean 'ward\.D'"):
         tilewise.hclust([1, 2, 3], "ward")

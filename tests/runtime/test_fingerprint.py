@@ -28,6 +28,11 @@ def test_only_the_steps_that_write_pages_depend_on_templates():
     assert used == {str(path.relative_to(ROOT)) for path in ROOT.glob("src/**/*.html")}
 
 
+def test_a_costly_step_does_not_depend_on_what_follows_it():
+    assert "src/tilewise/tables/steps/learn.py" not in code_of("tables/read_table")
+    assert "src/tilewise/correlate/network/merge.py" not in code_of("correlate/screen_tile")
+
+
 def test_modules_that_are_imported_by_name_or_late_count():
     assert "src/tilewise/tables/steps/lm.py" in code_of("tables/run_steps")
     assert "src/tilewise/optimize/engines/spark.py" in code_of("optimize/search_seed")

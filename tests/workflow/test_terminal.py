@@ -87,6 +87,8 @@ def test_version_and_help(tmp_path):
     [
         ([], "in.csv, line 2, row 'g1', column 'b': 'Inf' is infinite"),
         (["--no-such-option"], "--no-such-option; `tilewise --help`"),
+        (["--cores", "0"], "--cores cannot be 0"),
+        (["--profile", "nope"], "nope"),
         (["results/nothing.tsv"], "no job makes results/nothing.tsv"),
         ([CLUSTERS.replace("/a/", "/b/")], "has no job 'b'"),
     ],
@@ -103,6 +105,21 @@ def test_a_job_that_is_killed_is_one_line_and_the_others_are_still_told(tmp_path
     assert "t: running the steps ended without saying why" in run.error
     assert "logs/tables/t/steps.log" in run.error and run.terminal.endswith(f"{run.error}\n")
     assert "correlate/a/report.html" in run.terminal and "tables t" not in run.terminal
+
+
+def test_a_users_own_output_neither_hides_an_error_nor_passes_for_a_note(tmp_path):
+    code = "def slowly(rows):\n    print('note: hi\\nworking', end='', flush=True)\n    1 / 0"
+    run = run_tilewise(tmp_path, own_function(tmp_path, code))
+    assert "own.py, line 3: ZeroDivisionError" in run.error and "hi" not in run.terminal.split()
+
+
+@pytest.mark.parametrize("options", [[], ["--configfile", "config.yaml"], ["--quiet"]])
+def test_a_target_after_an_option_is_made_and_named(tmp_path, small, options):
+    (stale := tmp_path / "results/correlate/a/findings.txt").parent.mkdir(parents=True)
+    stale.write_text("9 groups\n")
+    run = run_tilewise(tmp_path, small, *options, CLUSTERS)
+    assert (tmp_path / CLUSTERS).exists() and "9 groups" not in run.terminal
+    assert run.terminal.endswith(f"results: {CLUSTERS}\n") or options == ["--quiet"]
 
 
 def test_a_second_run_and_an_interruption_are_one_line_each(tmp_path):

@@ -19,7 +19,9 @@ def write_batch_page(path: Path, name: str, pairs: list[Outcome]) -> None:
 def batch_findings(pairs: list[Outcome]) -> Iterator[str]:
     sides = ("source", "target")
     entities = {pair[side]: pair[f"{side}_entities"] for pair in pairs for side in sides}
-    yield "read " + some([f"{file} ({n:,} entities)" for file, n in entities.items()], limit=3)
+    yield "read " + some(
+        [f"{file} ({n:,} entit{'y' if n == 1 else 'ies'})" for file, n in entities.items()], limit=3
+    )
     for pair in pairs[:_LISTED_PAIRS]:
         quality = f", with an F1 of {pair['f1']:.3f}" if "f1" in pair else ""
         yield f"{pair['pair']}: {counted(pair['mappings'], 'mapping')}{quality}"

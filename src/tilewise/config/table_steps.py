@@ -6,10 +6,10 @@ from typing import Any
 from tilewise.config.schema import load_schema, resolve_part
 from tilewise.runtime import user_code
 from tilewise.runtime.errors import InputError
-from tilewise.tables.plan import Plan, Source, functions_of
+from tilewise.tables.plan import Source, TableJob, functions_of
 
 
-def make_plan(name: str, job: Mapping[str, Any], source: str) -> Plan:
+def make_plan(name: str, job: Mapping[str, Any], source: str) -> TableJob:
     """Check a job's steps, and fill in their defaults. `source` names the config in messages."""
     kinds, steps = load_schema()["$defs"]["steps"], []
     for number, given in enumerate(job["steps"], 1):
@@ -35,4 +35,4 @@ def make_plan(name: str, job: Mapping[str, Any], source: str) -> Plan:
         steps.append({"step": kind, "number": number} | resolve_part(settings or {}, schema, place))
         for function in functions_of(steps[-1]):
             user_code.check(function, place)
-    return Plan(name, Source.of(job["input"], job), steps)
+    return TableJob(name, Source.of(job["input"], job), steps)

@@ -86,6 +86,12 @@ def whole_number(value: object, name: str, most: float = float("inf")) -> int:
     return int(value)
 
 
+def text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} cannot be {value!r}; give a name, as text")
+    return value
+
+
 @contextmanager
 def using_threads(threads: int | None) -> Iterator[int]:
     """Give the number of threads, by default one for each core, and hold BLAS to a given one."""
@@ -100,7 +106,9 @@ def _of_frame(frame: "pd.DataFrame", name: str) -> np.ndarray:
     kinds = set(frame.dtypes)
     if kinds in ({np.dtype(np.float64)}, {np.dtype(np.float32)}):
         return frame.to_numpy()
-    frame = frame.infer_objects() if np.dtype(object) in kinds else frame
+    frame = (
+        frame.where(frame.notna(), np.nan).infer_objects() if np.dtype(object) in kinds else frame
+    )
     for column, kind in frame.dtypes.items():
         if kind.kind not in "biuf":
             raise InputError(

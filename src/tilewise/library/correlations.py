@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from tilewise.correlate.measures import CORRELATIONS, MEASURES, Measure
+from tilewise.correlate.measures import CORRELATIONS, MEASURES
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.measures.pairwise import pairwise_values
 from tilewise.correlate.measures.vectors import InMemory
 from tilewise.library.arguments import Labelled, as_matrix, one_of, using_threads, whole_number
@@ -33,6 +34,7 @@ def cor(
         method: "pearson", "spearman" or "kendall", which is tau-b.
         against: A second matrix with the same rows, whose columns are then the result's.
         min_overlap: A pair with fewer values in common is NaN, as is one with a constant column.
+            It is never taken as more than the number of rows.
         threads: How many cores to use. The default is all.
 
     Returns:

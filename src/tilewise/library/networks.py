@@ -13,6 +13,7 @@ from tilewise.correlate.network.edges import Candidates
 from tilewise.correlate.network.merge import merge_candidates
 from tilewise.correlate.network.selection import Selection
 from tilewise.correlate.network.tile import find_candidates
+from tilewise.correlate.prepare.names import make_unique
 from tilewise.library.arguments import as_matrix, one_of, using_threads, whole_number
 from tilewise.runtime.errors import InputError
 
@@ -40,7 +41,8 @@ def top_edges(
 
     Returns:
         The rows of a network's `edges.parquet`: source, target, value, p_value, q_value, overlap
-        and rank. The nodes are a data frame's labels, or an array's row numbers.
+        and rank. The nodes are an array's row numbers, or a data frame's labels, where a repeated
+        one becomes TP53.1.
 
     >>> top_edges([[1, 2, 3, 4], [2, 4, 6, 9], [4, 1, 3, 2]], k=1).target.tolist()
     [1, 0, 0]
@@ -63,6 +65,7 @@ def top_edges(
         network = merge_candidates(candidates_of, spans, length, measure, selection, count)
     columns = network.columns(network.sources, network.places)
     if labels is not None:
+        labels = labels if labels.is_unique else pd.Index(make_unique([*map(str, labels)]))
         columns |= {end: labels.take(columns[end]) for end in ("source", "target")}
     return pd.DataFrame(columns, copy=False)
 

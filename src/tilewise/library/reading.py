@@ -1,7 +1,7 @@
 """Reading an expression file as the workflow does."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -13,7 +13,7 @@ from tilewise.correlate.read.expression import ExpressionFile
 from tilewise.correlate.read.ids import report_repeats
 from tilewise.correlate.read.settings import ReadSettings
 from tilewise.io.convert import as_text
-from tilewise.library.arguments import one_of, using_threads
+from tilewise.library.arguments import one_of, text, using_threads
 from tilewise.runtime.paths import existing_file
 
 
@@ -21,7 +21,7 @@ def read_matrix(
     path: str | os.PathLike[str],
     *,
     samples_in: Literal["columns", "rows"] = "columns",
-    ignore_columns: str | Sequence[str] = (),
+    ignore_columns: str | Sequence[str] | None = None,
     id_column: str | None = None,
     repeated_samples: int | str | None = None,
     sheet: str | None = None,
@@ -37,14 +37,14 @@ def read_matrix(
     file = Path(existing_file(path, "path"))
     settings = ReadSettings(
         cast(Any, one_of(samples_in, ["columns", "rows"], "samples_in")),
-        [ignore_columns] if isinstance(ignore_columns, str) else [*ignore_columns],
-        id_column,
+        [text(name, "ignore_columns") for name in _listed(ignore_columns)],
+        None if id_column is None else text(id_column, "id_column"),
         repeated_samples,
-        sheet,
+        None if sheet is None else text(sheet, "sheet"),
         one_of(decimal, ["auto", ".", ","], "decimal"),
     )
-    with as_text(file, sheet) as text, using_threads(threads) as count:
-        source = ExpressionFile(file, text, settings)
+    with as_text(file, sheet) as readable, using_threads(threads) as count:
+        source = ExpressionFile(file, readable, settings)
         rows = [found.values for found in source.read(count)]
         source.finish()
     report_repeats(file, source.features, renamed=False)
@@ -53,3 +53,9 @@ def read_matrix(
     frame = pd.DataFrame(values, pd.Index(source.features, name="id"), source.samples, copy=False)
     frame.attrs["input"] = "\n".join(describe(source))
     return frame
+
+
+def _listed(names: object) -> list[object]:
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [*names]
+    return [] if names is None else [names]

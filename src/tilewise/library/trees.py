@@ -85,7 +85,9 @@ def hclust(d: "pd.DataFrame | ArrayLike", linkage: str = "ward.D2") -> LabelledT
     if condensed.min() < -_ROUNDING * largest:
         raise _bad_value(given, values < -_ROUNDING * largest, "a distance cannot be negative")
     np.maximum(condensed, 0, out=condensed)
-    return LabelledTree(clustering.hclust(condensed, linkage), given.columns)
+    is_numbered = given.index is not None and given.index.dtype.kind == "i"
+    labels = given.columns if is_numbered else given.index
+    return LabelledTree(clustering.hclust(condensed, linkage), labels)
 
 
 def _check_square(given: Labelled, tolerance: float) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from tilewise.optimize.algorithms import Optimiser
 from tilewise.optimize.dispatch import Dispatcher
 from tilewise.optimize.engines.tasks import Outcome
-from tilewise.optimize.settings import Plan, Problem
+from tilewise.optimize.settings import Problem, SearchSettings
 from tilewise.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,9 @@ class History:
 
 
 class Search:
-    def __init__(self, optimiser: Optimiser, dispatcher: Dispatcher, problem: Problem, plan: Plan):
+    def __init__(
+        self, optimiser: Optimiser, dispatcher: Dispatcher, problem: Problem, plan: SearchSettings
+    ):
         self.optimiser, self.dispatcher = optimiser, dispatcher
         self.problem, self.plan = problem, plan
         self.in_flight: deque[tuple[Any, np.ndarray, range]] = deque()

@@ -50,7 +50,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchSettings:
     """With the problem and the seed, this is all that a search depends on."""
 
     algorithm: str | None

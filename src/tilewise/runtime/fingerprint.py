@@ -11,8 +11,12 @@ from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-# These decide how a job is run and reported, and never what it computes.
-_PLUMBING = {f"tilewise.runtime.{name}" for name in ("fingerprint", "job", "progress")}
+EXEMPT = {
+    # These decide how a job is run and whether it fails early, and never what it computes.
+    *(f"tilewise.runtime.{name}" for name in ("fingerprint", "job", "progress")),
+    "tilewise.tables.read.precheck",
+    "tilewise.correlate.measures",  # This is a table, whose rows enter recipes one by one.
+}
 # A pattern is a hundred times faster than a parser, and a test holds it to the parser's answer.
 _IMPORT = re.compile(r"^ *from (tilewise[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _IMPORTS_BY_NAME = 'import_module(f"{__name__}.'
@@ -62,7 +66,7 @@ def _used_by(path: Path) -> list[Path]:
     for parent, names in _IMPORT.findall(source):
         for name in re.findall(r"\w+", re.sub(r"#.*| as \w+", "", names)):
             modules.append(f"{parent}.{name}" if _is_module(parent, name) else parent)
-    files = [_file_of(module) for module in {*modules} - _PLUMBING]
+    files = [_file_of(module) for module in {*modules} - EXEMPT]
     files += path.parent.glob("*.py") if _IMPORTS_BY_NAME in source else []
     return files + ([*path.parent.glob("*.html")] if "write_page(" in source else [])
 

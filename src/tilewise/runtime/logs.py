@@ -1,7 +1,7 @@
 """A job's log. The job writes it, and the command reads from it what the user should hear.
 
-A message for the user is one line, which starts with the mark of its level. The rest of a log,
-such as a traceback or what the user's own code prints, has no mark.
+A message for the user runs from the mark of its level to the end of the line. The rest of a log,
+such as a traceback or what the user's own code prints, has no mark, and may leave a line open.
 """
 
 import logging
@@ -17,9 +17,9 @@ from tilewise.runtime.progress import PROGRESS
 QUIET_VARIABLE = "TILEWISE_QUIET_JOBS"
 
 MARKS = {
-    PROGRESS: "progress: ",
-    logging.INFO: "note: ",
-    logging.WARNING: "warning: ",
+    PROGRESS: "tilewise progress: ",
+    logging.INFO: "tilewise note: ",
+    logging.WARNING: "tilewise warning: ",
     logging.ERROR: PREFIX,
 }
 
@@ -72,9 +72,9 @@ def read_messages(path: Path, start: int = 0) -> tuple[list[Message], int]:
         return [], start
     content = content[: content.rfind(b"\n") + 1]
     messages = [
-        Message(level, line.removeprefix(mark))
+        Message(level, line.partition(mark)[2])
         for line in content.decode(errors="replace").splitlines()
         for level, mark in MARKS.items()
-        if line.startswith(mark)
+        if mark in line
     ]
     return messages, start + len(content)

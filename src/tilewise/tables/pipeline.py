@@ -13,20 +13,20 @@ from typing import Any
 
 from tilewise.runtime.errors import InputError, located
 from tilewise.tables.errors import QueryError, TypeMismatchError, UnknownColumnsError
-from tilewise.tables.plan import Plan, Step
+from tilewise.tables.plan import Step, TableJob
 from tilewise.tables.run import Run, Statistic
 from tilewise.tables.steps import function_of
 from tilewise.tables.table import Table
 
 
-def check_steps(plan: Plan, guessed: dict[str, Table], scratch: Path) -> None:
+def check_steps(plan: TableJob, guessed: dict[str, Table], scratch: Path) -> None:
     """Later rows may change a guessed type, so a fault of types waits for the whole file."""
     with located(f"tables.{plan.name}, "), suppress(TypeMismatchError):
         try_steps(plan, Run(scratch, guessed))
 
 
 def resume(
-    plan: Plan, inputs: list[Path], prepared: list[Path], scratch: Path, threads: int
+    plan: TableJob, inputs: list[Path], prepared: list[Path], scratch: Path, threads: int
 ) -> tuple[Run, Table, int]:
     """Return the table before the statistic that is spread, or else the input, and its place."""
     folders = [path.parent for path in [*inputs, *prepared, scratch]]
@@ -38,7 +38,7 @@ def resume(
     return run, apply_steps(plan.steps[:at], run.inputs[plan.source.key], run), at
 
 
-def try_steps(plan: Plan, run: Run) -> None:
+def try_steps(plan: TableJob, run: Run) -> None:
     """Run the steps on tables without rows, so that a late fault is found before the work."""
     inputs = run.inputs
     run.inputs, run.is_dry = {key: replace(t, blocks=()) for key, t in inputs.items()}, True
@@ -82,7 +82,7 @@ def blaming_step(step: Step, run: Run) -> Iterator[None]:
         raise type(error)(f"{run.step}: {error}") from error
 
 
-def load_inputs(plan: Plan, inputs: list[Path]) -> dict[str, Table]:
+def load_inputs(plan: TableJob, inputs: list[Path]) -> dict[str, Table]:
     tables = (pickle.loads((folder / "table.pickle").read_bytes()) for folder in inputs)
     return dict(zip(plan.sources(), tables, strict=True))
 

@@ -60,7 +60,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Plan:
+class TableJob:
     name: str
     source: Source
     steps: list[Step]

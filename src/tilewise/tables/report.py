@@ -14,7 +14,7 @@ from tilewise.report.page import write_page
 from tilewise.runtime.errors import counted, quoted, some
 from tilewise.tables.columns import is_number, take
 from tilewise.tables.output import texts
-from tilewise.tables.plan import Plan, Step
+from tilewise.tables.plan import Step, TableJob
 from tilewise.tables.plots import draw
 
 _HEAD_ROWS, _HEAD_COLUMNS = 20, 30
@@ -22,7 +22,9 @@ _LISTED_NOTES = 5
 _PLOTTED_ROWS, _PLOTTED_GROUPS = 5000, 8
 
 
-def write_table_page(page: Path, plan: Plan, file: pq.ParquetFile, outcome: dict[str, Any]) -> None:
+def write_table_page(
+    page: Path, plan: TableJob, file: pq.ParquetFile, outcome: dict[str, Any]
+) -> None:
     names = file.schema_arrow.names
     first = next(file.iter_batches(_HEAD_ROWS), None)
     head = first.columns[:_HEAD_COLUMNS] if first else []
@@ -49,7 +51,7 @@ def write_table_page(page: Path, plan: Plan, file: pq.ParquetFile, outcome: dict
         )
 
 
-def table_findings(plan: Plan, names: list[str], outcome: dict[str, Any]) -> Iterator[str]:
+def table_findings(plan: TableJob, names: list[str], outcome: dict[str, Any]) -> Iterator[str]:
     """Say in a few lines what the page opens with."""
     columns = counted(len(outcome["input_types"]), "column")
     yield f"read {plan.source.path}: {counted(outcome['input_rows'], 'row')} x {columns}"

@@ -4,6 +4,9 @@ from pathlib import Path
 
 SECTIONS = "correlate", "align", "tables", "optimize"
 
+# It names a file, in which the command then lists the results of its run.
+RESULTS_VARIABLE = "TILEWISE_LIST_RESULTS"
+
 
 def job_folder(path: Path) -> Path | None:
     """Return `results/SECTION/NAME` for a path below such a folder."""

@@ -79,6 +79,10 @@ class Snakemake:
         return on_node or self._workflow.global_resources.get("_cores").value
 
     @property
+    def targets(self) -> set[Path]:
+        return {*map(Path, self._workflow.dag_settings.targets)}
+
+    @property
     def memory_mb(self) -> int | None:
         """Return what `--resources mem_mb=N` gives."""
         return self._workflow.global_resources.get("mem_mb").value
@@ -189,11 +193,15 @@ class Command:
         except SystemExit as stop:
             if not stop.code:
                 raise
-            reason = self.remarks.getvalue().rpartition("error: ")[2].strip()
-            raise InputError(f"{reason}; `tilewise --help` lists the usual arguments") from None
+            reason = self.remarks.getvalue().strip().splitlines()[-1].rpartition("rror: ")[2]
+            raise InputError(
+                f"{reason.rstrip('.')}; `tilewise --help` lists the usual arguments"
+            ) from None
         except Exception as error:
             raise InputError(" ".join(str(error).split())) from None
         self.config_files = [*map(str, self._arguments.configfile or [])]
+        if self._arguments.cores == 0:
+            raise InputError("--cores cannot be 0; give 1 or more, or leave it out to use all")
         self.is_dry_run: bool = self._arguments.dryrun
 
     @property

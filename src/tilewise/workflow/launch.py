@@ -2,18 +2,19 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from tilewise.runtime.errors import PREFIX, InputError
 from tilewise.runtime.paths import existing_file
+from tilewise.workflow.folders import RESULTS_VARIABLE
 
 
 def run(
@@ -21,7 +22,7 @@ def run(
     *,
     directory: str | os.PathLike[str] = ".",
     cores: int | None = None,
-    arguments: Sequence[str] = (),
+    arguments: str | Sequence[str] = (),
     quiet: bool = False,
 ) -> list[Path]:
     """Run a config through the workflow, as the `tilewise` command does, and list its results.
@@ -34,54 +35,59 @@ def run(
         quiet: Print no progress and no summary.
 
     Returns:
-        The path of every file in the jobs' results folders, in order.
+        The path of every result that was asked for, or that those come from, in order.
 
     Raises:
         InputError: The run failed, for the reason that the command would print.
     """
     folder = Path(directory).expanduser().absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    options = ["--cores", str(cores)] * (cores is not None) + ["--quiet"] * quiet
-    if isinstance(config, Mapping):
-        # In the folder, since the jobs on a cluster read it too
-        with tempfile.NamedTemporaryFile(
-            "w", prefix=".config-", suffix=".json", dir=folder
-        ) as file:
-            json.dump(config, file, default=_plain)
-            file.flush()
-            _command([*arguments, *options], Path(file.name), folder, "the config")
-        jobs = config
-    else:
-        path = Path(existing_file(config, "config")).absolute()
-        _command([*arguments, *options], path, folder, os.fspath(config))
-        jobs = yaml.safe_load(path.read_bytes())
-    results = (
-        folder / "results" / section / str(name) for section in jobs for name in jobs[section] or ()
-    )
-    return sorted(path for job in results for path in job.rglob("[!.]*") if path.is_file())
-
-
-def _command(arguments: list[str], config: Path, folder: Path, config_name: str) -> None:
-    """Run it in a process of its own, since Snakemake keeps state and has an event loop."""
-    command = [sys.executable, "-P", "-m", "tilewise", *arguments, "--configfile", str(config)]
-    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    errors = []
-    with subprocess.Popen(command, cwd=folder, errors="replace", **pipes) as process:
-        assert process.stdout
+    words = shlex.split(arguments) if isinstance(arguments, str) else [*map(str, arguments)]
+    words += ["--cores", str(cores)] * (cores is not None) + ["--quiet"] * quiet
+    # In the folder, since the jobs on a cluster read the config too
+    with tempfile.TemporaryDirectory(prefix=".run-", dir=folder) as scratch:
+        results = Path(scratch, "results.json")
+        if isinstance(config, Mapping):
+            file, name = Path(scratch, "config.json"), "the config"
+            file.write_text(json.dumps(config, default=_plain))
+        else:
+            file, name = Path(existing_file(config, "config")).absolute(), os.fspath(config)
         try:
-            for line in process.stdout:
-                if line.startswith(PREFIX):
-                    errors.append(
-                        line.removeprefix(PREFIX).strip().replace(str(config), config_name)
-                    )
-                else:
-                    sys.stderr.write(line)
+            _command([*words, "--configfile", str(file)], folder, results)
+        except InputError as error:
+            raise InputError(str(error).replace(str(file), name)) from None
+        return [*map(Path, json.loads(results.read_text()))] if results.exists() else []
+
+
+def _command(arguments: list[str], folder: Path, results: Path) -> None:
+    """Run it in a process of its own, since Snakemake keeps state and has an event loop."""
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "tilewise", *arguments],
+        cwd=folder,
+        env=os.environ | {RESULTS_VARIABLE: str(results)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as process:
+        try:
+            errors = [line.removeprefix(PREFIX).strip() for line in _errors(process.stdout or ())]
         except KeyboardInterrupt:
+            with suppress(subprocess.TimeoutExpired):  # A terminal interrupts the command too.
+                process.communicate(timeout=3)
             process.send_signal(signal.SIGINT)
             process.communicate()
             raise
     if process.returncode:
         raise InputError("\n".join(errors) or f"the run failed; see {folder / '.snakemake/log'}")
+
+
+def _errors(output: Iterable[str]) -> Iterator[str]:
+    """Yield the command's error lines, and pass its other lines on as they come."""
+    for line in output:
+        if line.startswith(PREFIX):
+            yield line
+        else:
+            sys.stderr.write(line)
 
 
 def _plain(value: Any) -> Any:

@@ -39,5 +39,5 @@ def of_module(module: str) -> Recipe:
 
 @cache
 def _stamp(path: str) -> str:
-    """A file that changes during the run must not pass for the one that was read."""
+    """Return a file's stamp as the run found it, lest a later change pass for what was read."""
     return fingerprint.of_file(path)

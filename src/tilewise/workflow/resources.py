@@ -57,4 +57,4 @@ class Resources:
         the user gives it."""
         limits = [given * 1e6] if (given := self.snakemake.memory_mb) else []
         limits += [] if self.snakemake.on_cluster else [memory_limit()]
-        return min(limits, default=float("inf")) - 2e8
+        return max(min(limits, default=float("inf")) - 2e8, 0)

@@ -6,6 +6,7 @@ from a job on a cluster as it does from one here.
 
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -19,9 +20,11 @@ from tilewise.runtime.logs import Message, read_messages
 from tilewise.runtime.progress import PROGRESS
 from tilewise.workflow.display import Display, open_display
 from tilewise.workflow.failures import Explanations
-from tilewise.workflow.folders import SECTIONS, job_folder
+from tilewise.workflow.folders import SECTIONS
 from tilewise.workflow.internals import Event, Kind, Snakemake
-from tilewise.workflow.summary import job_summary, summarised_lines
+from tilewise.workflow.summary import FinishedJob, finished_jobs
+
+INTERRUPTED = f"{PREFIX}interrupted; run it again to go on from here"
 
 _TICK_SECONDS = 0.2
 _PATIENCE_SECONDS = 30  # In a shorter run, the jobs' notes wait for the summary.
@@ -72,6 +75,11 @@ class Terminal:
             for line in self._reasons():
                 print(line, file=sys.stderr)
 
+    def results(self) -> list[Path]:
+        """List the current results of the run's finished jobs."""
+        jobs = finished_jobs(self._snakemake) if self._snakemake and self._begun else []
+        return sorted(path for job in jobs for path in job.files())
+
     def _take(self, event: Event) -> bool:
         """Note one of Snakemake's messages, and tell whether Snakemake should print it."""
         if event.kind is Kind.BEGUN:
@@ -100,6 +108,7 @@ class Terminal:
                 self._done, self._total = event.done, event.total
             case Kind.INTERRUPTED:
                 self._interrupted = True
+                signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second one ends the run at once.
             case Kind.NOTICE:
                 self._notices.append(event.text)
             case Kind.ERROR:
@@ -142,32 +151,26 @@ class Terminal:
 
     def _summary(self, succeeded: bool) -> Iterator[str]:
         assert self._snakemake
-        is_complete: dict[Path, bool] = {}
-        for path, is_undone in self._snakemake.planned_outputs().items():
-            if folder := job_folder(path):
-                is_complete[folder] = is_complete.get(folder, True) and not is_undone
         if succeeded and not (self._total or self._verbose):
             yield "Nothing to do: the results are up to date."
         told = {note.text for notes in self._notes.values() for note in notes if notes[note]}
-        for folder in sorted(is_complete, key=lambda f: (SECTIONS.index(f.parts[1]), f.name)):
-            if is_complete[folder] and (succeeded or self._failed):
-                yield from self._job_summary(folder, told)
+        for job in finished_jobs(self._snakemake) if succeeded or self._failed else []:
+            yield from self._job_summary(job, told)
         yield from self._notices
 
-    def _job_summary(self, folder: Path, told: set[str]) -> list[str]:
-        assert self._snakemake
-        owner, results = folder.relative_to("results"), self._snakemake.folder / folder
-        said = told | summarised_lines(results)
+    def _job_summary(self, job: FinishedJob, told: set[str]) -> list[str]:
+        owner = Path(*job.folder.parts[-2:])
+        said = {*told, *job.lines("input.txt"), *job.lines("findings.txt")}
         news = [note for note in self._notes[owner] if note.text not in said]
         notes = [*map(_wording, sorted(news, key=lambda note: -note.level))]
         if len(notes) > _MOST_LAST_NOTES:
             more = len(notes) - _MOST_LAST_NOTES + 1
             notes[-more:] = [f"({more:,} more messages are under {Path('logs', owner)})"]
-        return job_summary(results, told, notes)
+        return job.summary(told, notes)
 
     def _reasons(self) -> list[str]:
         if self._interrupted:
-            return [f"{PREFIX}interrupted; run it again to go on from here"]
+            return [INTERRUPTED]
         if lines := self._explanations.lines():
             return lines
         for step in self._failed.values():
@@ -187,4 +190,4 @@ class Terminal:
 
 
 def _wording(message: Message) -> str:
-    return str(message) if message.level > logging.INFO else message.text
+    return f"warning: {message.text}" if message.level > logging.INFO else message.text

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers import write_matrix
-from tilewise.correlate.read.ids import make_unique
+from tilewise.correlate.prepare.names import make_unique
 from tilewise.correlate.store import study as parsing
 from tilewise.io import lines as file_lines
 from tilewise.runtime.errors import InputError

@@ -9,7 +9,7 @@ from tilewise.correlate.cluster import consensus
 from tilewise.correlate.cluster.evidence import FEWEST, Evidence
 from tilewise.correlate.cluster.null_model import compare_with_null
 from tilewise.correlate.cluster.partitions import blending, indicators, silhouettes
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 
 
 @dataclass(frozen=True)

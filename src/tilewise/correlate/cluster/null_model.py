@@ -12,7 +12,7 @@ import numpy as np
 
 from tilewise.correlate.cluster.consensus import cluster
 from tilewise.correlate.cluster.partitions import indicators
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 
 SIMULATIONS = 99
 

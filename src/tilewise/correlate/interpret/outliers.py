@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 
 _RANK = 3  # The neighbour that measures isolation; a twin or two do not hide an outlier from it.
 _FEWEST = 6  # With fewer samples there is no telling what is usual.

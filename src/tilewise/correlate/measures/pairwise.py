@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.measures.tile import as_compared, tile_values
 from tilewise.correlate.measures.tiling import equal_spans
 from tilewise.correlate.measures.vectors import InMemory, Vectors

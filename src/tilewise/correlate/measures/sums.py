@@ -80,7 +80,7 @@ def pair_sums(left: Vectors, right: Vectors, shifts: Shifts, threads: int, singl
 
 
 def _sums(left: Vectors, right: Vectors, shifts: Shifts, threads: int, dtype: DTypeLike) -> Sums:
-    """The slabs' sums are added in order, so the number of threads changes no result."""
+    """Add up the slabs' sums in order, so that the number of threads changes no result."""
 
     @np.errstate(all="ignore")  # Single precision may overflow, which the caller sees.
     def of_slab(rows: tuple[np.ndarray, ...]) -> _Totals:

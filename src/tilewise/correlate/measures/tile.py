@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.measures.vectors import InMemory, Vectors
 from tilewise.runtime.threads import slices
 

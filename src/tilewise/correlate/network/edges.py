@@ -69,14 +69,17 @@ def top_rows(edges: Edges, k: int) -> tuple[np.ndarray, np.ndarray]:
     return sources[among_first], rows[among_first] & _LOW_HALF
 
 
+def keep_top(edges: Edges, k: int) -> tuple[Edges, np.ndarray, np.ndarray]:
+    """Keep the edges among the first `k` of either end, and return them with their `top_rows`."""
+    sources, places = top_rows(edges, k)
+    chosen = np.zeros(len(edges), bool)
+    chosen[places] = True
+    return edges[chosen], sources, (np.cumsum(chosen, dtype=np.int32) - 1)[places]
+
+
 def strongest(edges: Edges, k: int | None) -> Edges:
     """Keep those among the `k` strongest of either end, or all, in order of strength."""
-    edges = by_strength(edges)
-    if k is None:
-        return edges
-    chosen = np.zeros(len(edges), bool)
-    chosen[top_rows(edges, k)[1]] = True
-    return edges[chosen]
+    return by_strength(edges) if k is None else keep_top(by_strength(edges), k)[0]
 
 
 class Candidates(NamedTuple):

@@ -6,9 +6,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.measures.tiling import block_pairs
-from tilewise.correlate.network.edges import Candidates, Edges, by_strength, strongest, top_rows
+from tilewise.correlate.network.edges import (
+    Candidates,
+    Edges,
+    by_strength,
+    keep_top,
+    strongest,
+)
 from tilewise.correlate.network.selection import Selection
 from tilewise.correlate.network.significance import BINS, p_values, q_values, support
 from tilewise.runtime.threads import ordered_map, slices
@@ -59,10 +65,7 @@ def merge_candidates(
     edges, histogram = _gather(candidates_of, spans, selection)
     edges = by_strength(edges)
     if selection.top_k:
-        sources, places = top_rows(edges, selection.top_k)
-        chosen = np.zeros(len(edges), bool)
-        chosen[places] = True
-        edges, places = edges[chosen], (np.cumsum(chosen, dtype=np.int32) - 1)[places]
+        edges, sources, places = keep_top(edges, selection.top_k)
 
     batches = (edges[batch] for batch in slices(len(edges), 1 << 16))
     p = np.concatenate([[], *ordered_map(partial(p_values, measure=measure), batches, threads)])

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tilewise.correlate.measures import Measure
 from tilewise.correlate.measures.keys import load_keys
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.measures.ranks import rank_in_place
 from tilewise.correlate.measures.ties import tau_errors
 from tilewise.correlate.measures.vectors import InMemory

@@ -10,7 +10,7 @@ t-tests on vectors without gaps. The second is by normal deviate, for all other 
 import numpy as np
 from scipy.special import ndtr, stdtr
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.network.edges import Edges
 
 BINS = 1 << 15

@@ -5,7 +5,7 @@ from threading import Lock
 
 import numpy as np
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.measures.vectors import Vectors
 from tilewise.correlate.network.edges import Candidates, Edges, strength, strongest
 from tilewise.correlate.network.histogram import histogram

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from tilewise.correlate.prepare.names import ID_COLUMN
 from tilewise.runtime.errors import InputError, counted, quoted, some
-
-ID_COLUMN = "id"
 
 log = logging.getLogger(__name__)
 
@@ -35,19 +34,3 @@ def report_repeats(path: Path, features: list[str], renamed: bool) -> None:
             f"{path} repeats {counted(len(repeated), 'feature id')} ({some(repeated)}); "
             f"all are kept{', and repeats are named ID.1, ID.2, ...' if renamed else ''}"
         )
-
-
-def make_unique(names: list[str]) -> list[str]:
-    """Give each repeat the first free suffix of .1, .2, ..., as R's `make.unique` does."""
-    taken, last_suffix = {ID_COLUMN, *names}, {ID_COLUMN: 0}
-    unique = []
-    for name in names:
-        free = name
-        if name in last_suffix:
-            while free in taken:
-                last_suffix[name] += 1
-                free = f"{name}.{last_suffix[name]}"
-            taken.add(free)
-        last_suffix.setdefault(name, 0)
-        unique.append(free)
-    return unique

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from tilewise.correlate.cluster.tree import Tree
 from tilewise.correlate.interpret.annotation import Annotation
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.correlate.report.figures import cluster_colours, number_clusters
 from tilewise.report.figures import drawing, shortened
 from tilewise.report.numerals import number

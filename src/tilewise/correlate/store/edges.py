@@ -1,4 +1,4 @@
-"""A tile's candidates in the cache, and a finished network's two files."""
+"""A finished network's two files."""
 
 from functools import partial
 from pathlib import Path
@@ -8,26 +8,11 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from tilewise.correlate.network.edges import Candidates, Edges
 from tilewise.correlate.network.merge import Network
-from tilewise.io.blocks import PLAIN, Block, write_block
+from tilewise.io.blocks import PLAIN
 from tilewise.runtime.threads import ordered_map, slices
 
 _GROUP_ROWS, _TEXT_ROWS = 1 << 19, 1 << 15
-
-
-def write_candidates(edges: Path, histogram: Path, candidates: Candidates) -> None:
-    columns = vars(candidates.edges)
-    schema = pa.schema(pa.field(n, pa.from_numpy_dtype(c.dtype), False) for n, c in columns.items())
-    pq.write_table(pa.table(columns, schema), edges, **PLAIN)
-    write_block(histogram, candidates.histogram, np.int64)
-
-
-def read_candidates(edges: Path, histogram: Path) -> Candidates:
-    with pq.ParquetFile(edges) as file:
-        batches = file.iter_batches(1 << 20, use_threads=False)
-        found = Edges.join([Edges(*map(np.from_dlpack, batch.columns)) for batch in batches])
-    return Candidates(found, Block.open(histogram).read())
 
 
 def write_edge_table(path: Path, network: Network, ids: list[str]) -> None:

@@ -83,7 +83,7 @@ class Joined:
         return Layout(length, names, widths, files, has_gaps)
 
     def _blocks_of_samples(self, study: int, folder: Path) -> Iterator[_Written]:
-        """A block never spans two studies, so it stays the same when one is added."""
+        """Write one study's blocks. None spans two studies, so they stay when one is added."""
         own, length, parsed = self.spans[study], self.feature_count, self.studies[study].blocks
         if self.settings.vectors_in_columns:
             spans = [b.columns for b in parsed if b.path.parent == parsed[0].path.parent]

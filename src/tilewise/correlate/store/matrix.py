@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
-from tilewise.correlate.measures import Measure
+from tilewise.correlate.measures.measure import Measure
 from tilewise.runtime.threads import slices
 
 _READ_VALUES = 1 << 20

@@ -1,12 +1,8 @@
-"""Opening a table of any form, and checking plans against its head."""
+"""Opening a table of any form."""
 
-import json
-import logging
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,58 +15,11 @@ from tilewise.io.files import blaming, open_bytes
 from tilewise.io.lines import size_in_advance
 from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.columns import tidied
-from tilewise.tables.plan import Plan, Source
+from tilewise.tables.plan import Source
 from tilewise.tables.table import BLOCK_CELLS, Table, write_block
 
 if TYPE_CHECKING:
     from tilewise.tables.read.text import Reader
-
-log = logging.getLogger("tilewise")
-
-_HEAD_BYTES = 1 << 20
-
-
-def check_plans(plans: list[str], warn: bool = True) -> None:
-    """Before a large file is read, try the plans, given as JSON, on the columns of its head.
-
-    The file is still read if any of them is sound. The others then fail in jobs of their own.
-    """
-    if not plans:
-        return
-    from tilewise.tables.pipeline import check_steps
-
-    faults = []
-    with tempfile.TemporaryDirectory() as folder:
-        guessed: dict[str, Table] = {}
-        for plan in (Plan(**json.loads(text)) for text in plans):
-            try:
-                for key, source in plan.sources().items():
-                    if key not in guessed:
-                        guessed[key] = _guess_table(source, Path(tempfile.mkdtemp(dir=folder)))
-                check_steps(plan, guessed, Path(tempfile.mkdtemp(dir=folder)))
-            except InputError as error:
-                faults.append(error)
-    if len(faults) == len(plans):
-        raise faults[0]
-    for fault in faults if warn else []:
-        log.warning(f"{fault} (the file is still read for the other jobs)")
-
-
-def _guess_table(source: Source, scratch: Path) -> Table:
-    """Return a table without rows, whose types are those of the file's first rows."""
-    if is_parquet(source):
-        return Table.of_blocks(_parquet_schema(source), [])
-    from tilewise.tables.read.text import settle
-
-    reader = open_reader(source, plain_text(source, scratch, _HEAD_BYTES << 3), scratch)
-    start, size = reader.dialect.start, reader.text.stat().st_size
-    parsed_parts = []
-    if start < size:
-        parsed = reader.read(start, reader.line_from(min(start + _HEAD_BYTES, size)))
-        parsed_parts.append(replace(parsed, stop=start + parsed.scan.consumed))
-    table, _ = settle(reader, parsed_parts, 1)
-    kinds = {field.name: field.type for field in table.schema}
-    return Table.of_blocks(pa.schema((n, kinds.get(n, pa.float64())) for n in reader.names()), [])
 
 
 def open_reader(source: Source, text: Path, folder: Path) -> "Reader":
@@ -99,7 +48,7 @@ def is_parquet(source: Source) -> bool:
         return file.read(5) == b"PAR1\x15"
 
 
-def _parquet_schema(source: Source) -> pa.Schema:
+def parquet_schema(source: Source) -> pa.Schema:
     with blaming(Path(source.path)):
         schema = tidied(pa.Table.from_batches([], pq.read_schema(source.path))).schema
     if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
@@ -111,7 +60,7 @@ def from_parquet(source: Source, folder: Path) -> Table:
     """Copy it into blocks, since its row groups may be of any size, and it may mark missing values
     by NaN.
     """
-    schema = _parquet_schema(source)
+    schema = parquet_schema(source)
 
     def batches() -> Iterator[pa.Table]:
         with blaming(Path(source.path)):

@@ -92,7 +92,7 @@ def typed(
 
 
 def _is_surely_text(first: str, mark: str) -> bool:
-    """This spares most columns of text a look at every cell."""
+    """Tell from a few cells that a column is text, which spares a look at every cell."""
     patterns = *_PATTERNS.values(), _NUMBER.replace("MARK", re.escape(mark))
     return first.lower() not in MISSING and not any(re.fullmatch(p, first) for p in patterns)
 

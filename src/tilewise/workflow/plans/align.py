@@ -140,7 +140,7 @@ class AlignPlan(Section):
         return 60 * input.size + own
 
     def matching_seconds(self, wildcards: Wildcards, input: Inputs) -> float:
-        """An external matcher's limit is certain, and needs none of the margin."""
+        """Estimate a matcher's time. An external one's limit is certain, and needs no margin."""
         job = self.job(wildcards)
         if self._is_builtin(wildcards):
             return 5e-6 * input.size

@@ -183,13 +183,13 @@ class CorrelatePlan(Section):
             of_settings(
                 job | {"min_overlap": self.min_overlap(wildcards)}, "min_overlap", "precision"
             )
-            | of_module(measure.module)
+            | _of_measure(wildcards.method)
             | _code("compute_tile", *["rank_block"] * measure.on_ranks)
         )
 
     def screening_recipe(self, wildcards: Wildcards) -> Recipe:
         settings = of_settings(self.job(wildcards), "min_overlap", "network")
-        return settings | of_module(MEASURES[wildcards.method].module) | _code("screen_tile")
+        return settings | _of_measure(wildcards.method) | _code("screen_tile")
 
     def edges_recipe(self, wildcards: Wildcards) -> Recipe:
         return (
@@ -220,8 +220,8 @@ class CorrelatePlan(Section):
         return self.clusters_recipe(wildcards) | _code("find_markers")
 
     def heatmap_recipe(self, wildcards: Wildcards) -> Recipe:
-        files = of_files(*self.annotations(wildcards))
-        return self.clusters_recipe(wildcards) | files | _code("describe_values", "draw_heatmap")
+        shown = of_files(*self.annotations(wildcards)) | _label(wildcards.method)
+        return self.clusters_recipe(wildcards) | shown | _code("describe_values", "draw_heatmap")
 
     def report_recipe(self, wildcards: Wildcards) -> Recipe:
         job = self.job(wildcards)
@@ -231,6 +231,7 @@ class CorrelatePlan(Section):
             recipe = _code("write_report", "find_neighbours", "find_markers")
             steps = [self.choice_recipe, self.heatmap_recipe]
         for method in job["methods"]:
+            recipe |= _label(method)
             for step in steps:
                 recipe |= step(SimpleNamespace(name=wildcards.name, method=method))
         return recipe | of_settings(job, "methods", "linkages")
@@ -269,7 +270,7 @@ class CorrelatePlan(Section):
 
 @cache
 def _read_layout(file: Path, stamp: str) -> Layout | None:
-    """A layout in another form is from other code, and is about to be written again."""
+    """Read a layout, unless it is in the form of other code, and so about to be written again."""
     try:
         return Layout.read(file.parent)
     except TypeError:
@@ -278,6 +279,18 @@ def _read_layout(file: Path, stamp: str) -> Layout | None:
 
 def _code(*steps: str) -> Recipe:
     return of_steps(*(f"correlate/{step}" for step in steps))
+
+
+def _label(method: str) -> Recipe:
+    return of_settings({f"label of {method}": MEASURES[method].label})
+
+
+def _of_measure(method: str) -> Recipe:
+    """Take a measure's code, and all of its row in the table that bears on its values."""
+    measure = MEASURES[method]
+    flags = [name for name, value in asdict(measure).items() if value is True]
+    code = of_module(measure.module) | of_module(type(measure).__module__)
+    return code | of_settings({f"measure {method}": flags})
 
 
 def _one_of(names: Iterable[str]) -> str:

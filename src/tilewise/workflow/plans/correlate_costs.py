@@ -15,6 +15,7 @@ from tilewise.workflow.section import Job
 # since starting a job for each would take about as long.
 _LIGHT_SECONDS = 5
 _RANKING_SECONDS = 4e-8  # For each value
+_STORING_SECONDS = 4e-8  # For each pair
 _SCREENING_SHARE = 0.5  # Of a tile's time, since a screen has single precision and stores nothing
 _MOST_RANKS_HELD = 1 << 26
 
@@ -35,8 +36,11 @@ class CorrelateCosts:
         if not layout or self.job(wildcards)["blocks"] != "auto":
             return False
         ranks = on_ranks * layout.vectors * layout.length
-        seconds = _pair_seconds(wildcards, layout) * layout.vectors**2 / 2
-        seconds *= _SCREENING_SHARE if self.job(wildcards)["network"] else 1
+        each = _pair_seconds(wildcards, layout)
+        each = (
+            each * _SCREENING_SHARE if self.job(wildcards)["network"] else each + _STORING_SECONDS
+        )
+        seconds = each * layout.vectors**2 / 2
         return seconds + _RANKING_SECONDS * ranks < _LIGHT_SECONDS and ranks <= _MOST_RANKS_HELD
 
     def parse(self) -> Needs:

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from types import SimpleNamespace
 
 from tilewise.optimize.checks import check_job, files_of
-from tilewise.optimize.settings import Engine, Plan, Problem
+from tilewise.optimize.settings import Engine, Problem, SearchSettings
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.plans.correlate import CorrelatePlan
 from tilewise.workflow.recipes import Recipe, of_files, of_settings, of_steps
@@ -54,7 +54,9 @@ class OptimizePlan(Section):
         return lambda wildcards: json.dumps(self.job(wildcards)[key])
 
     def search_settings(self, wildcards: Wildcards) -> str:
-        return json.dumps({key.name: self.job(wildcards)[key.name] for key in fields(Plan)})
+        return json.dumps(
+            {key.name: self.job(wildcards)[key.name] for key in fields(SearchSettings)}
+        )
 
     def engine(self, wildcards: Wildcards, input: Inputs) -> str:
         """It takes `input` so as not to be recorded: the engine changes no result."""
@@ -82,7 +84,7 @@ class OptimizePlan(Section):
         return recipe | of_steps("optimize/note_version")
 
     def search_recipe(self, wildcards: Wildcards) -> Recipe:
-        settings = of_settings(self.job(wildcards), *(key.name for key in fields(Plan)))
+        settings = of_settings(self.job(wildcards), *(key.name for key in fields(SearchSettings)))
         return self.version_recipe(wildcards) | settings | of_steps("optimize/search_seed")
 
     def front_recipe(self, wildcards: Wildcards) -> Recipe:

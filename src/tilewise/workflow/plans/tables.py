@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from tilewise.config.table_steps import make_plan
 from tilewise.runtime import user_code
-from tilewise.tables.plan import Plan, Source
+from tilewise.tables.plan import Source, TableJob
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.recipes import Recipe, of_files, of_settings, of_steps
 from tilewise.workflow.resources import Needs
@@ -110,7 +110,7 @@ class TablesPlan(Section):
             memory, lambda wildcards, input: seconds_per_gb * self._text_bytes(wildcards) / 1e9
         )
 
-    def _plan(self, wildcards: Wildcards) -> Plan:
+    def _plan(self, wildcards: Wildcards) -> TableJob:
         return self.named(self.plans, wildcards.name, "job")
 
     def _source(self, wildcards: Wildcards) -> Source:
