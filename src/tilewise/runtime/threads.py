@@ -21,7 +21,11 @@ Result = TypeVar("Result")
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """Map a function on threads, only a little ahead of the consumer so as to bound memory."""
+    """Map a function on threads, only a little ahead of the consumer so as to bound memory. With
+    one thread that is the caller's own, since a worker beside it would be a second."""
+    if threads == 1:
+        yield from map(function, items)
+        return
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
