@@ -38,6 +38,7 @@ include: "rules/provenance.smk"
 if correlate.jobs:
 
     include: "rules/correlate/read.smk"
+    include: "rules/correlate/groups.smk"
     include: "rules/correlate/measures.smk"
     include: "rules/correlate/cluster.smk"
     include: "rules/correlate/interpret.smk"

@@ -10,7 +10,7 @@ from pathlib import Path
 from timing import HERE, TABLES, Options, start
 
 MODULES = [
-    *("correlate", "library", "largest", "report", "network", "start_up"),
+    *("correlate", "groups", "library", "largest", "report", "network", "start_up"),
     *("align", "tables", "optimize"),
 ]
 

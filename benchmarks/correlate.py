@@ -76,7 +76,8 @@ FORM_LIMITS = {
 
 def tilewise(case: Case, folder: Path) -> Timing:
     samples_in = "rows" if case.input.form == "rows" else "columns"
-    job = {"input": prepared(case.input, folder), "samples_in": samples_in}
+    # The peers take counts as they are.
+    job = {"input": prepared(case.input, folder), "samples_in": samples_in, "transform": "none"}
     config = {"correlate": {"a": job | {"precision": case.precision}}}
     target = "results/correlate/a/{}/average/clusters.tsv"
     if case.after:
@@ -132,7 +133,7 @@ def run(options: Options) -> Iterator[Row]:
 def precision(options: Options) -> Iterator[Row]:
     """Relative, for a distance."""
     for source in Input(559, 54_675), Input(547, 17_814, "counts"):
-        job = {"input": prepared(source, options.folder)}
+        job = {"input": prepared(source, options.folder), "transform": "none"}
         jobs = {name: job | {"precision": name} for name in ("double", "single")}
         for method in "pearson", "spearman", "euclidean":
             paths = [f"results/correlate/{name}/{method}/matrix.parquet" for name in jobs]

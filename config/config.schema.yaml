@@ -54,15 +54,15 @@ properties:
           uniqueItems: true
           default: [ward.D2]
         clusters:
-          description: The numbers of clusters to cut each tree into. By default 2 to 8, as far as the data allow.
+          description: The numbers of groups to try, and of clusters to cut each tree into. A single number is the choice. By default 2 to 8, as far as the data allow.
           type: array
           items: {type: integer, minimum: 1}
           uniqueItems: true
           default: []
         transform:
-          description: "`log2` is log2(x + 1). `log_cpm`, for raw counts, first scales each sample to a total of a million."
-          enum: [none, log2, log_cpm]
-          default: none
+          description: "How the values are [prepared](../docs/correlate.md#preparation). `auto` tells counts and intensities from logs. `log2` is log2(x + 1). For counts, `log_cpm` first scales each sample to a million, and `log_tmm` filters and normalises as edgeR does."
+          enum: [auto, none, log2, log_cpm, log_tmm]
+          default: auto
         top_variable:
           description: Use only this many features, those of highest variance after the transform, ignoring missing values. Of equals, the earlier are kept. By default every feature.
           type: [integer, "null"]
@@ -83,13 +83,13 @@ properties:
           format: file
           default: null
         resamples:
-          description: The number of resamples in consensus clustering.
+          description: The number of resamples behind the stability of each tree's cuts.
           type: integer
           minimum: 10
           maximum: 10000
           default: 100
         seed:
-          description: The seed of those resamples.
+          description: The seed of those resamples, of the groups, and of the tests against annotations.
           type: integer
           minimum: 0
           default: 1

@@ -8,7 +8,7 @@ correlate:
     annotations: config/example/golub_labels.csv # optional; its first column holds sample ids
     samples_in: columns # or rows
     between: samples # or features
-    transform: none # or log2, meaning log2(x + 1); or log_cpm, for raw counts
+    transform: auto # it tells counts and intensities from logs; or none, log2, log_cpm, log_tmm
     top_variable: 1000 # leave this out to use every feature
     methods: [euclidean, pearson, spearman, kendall]
     linkages: [ward.D2] # also ward.D, single, complete, average, mcquitty, median, centroid

@@ -16,10 +16,12 @@ from scripts.correlate.build_tree import build_tree
 from scripts.correlate.compute_tile import compute_tile
 from scripts.correlate.cut_tree import cut_tree
 from scripts.correlate.describe_values import describe_values
+from scripts.correlate.group_vectors import group_vectors
 from scripts.correlate.parse_part import parse_part
 from scripts.correlate.rank_block import rank_block
 from scripts.correlate.split_matrix import split_matrix
 from scripts.correlate.write_matrix import write_matrix as write_matrix_step
+from scripts.correlate.write_prepared import write_prepared
 from tilewise.config.schema import resolve
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.store.cohort import Cohort
@@ -99,8 +101,20 @@ class Pipeline:
         merges, leaves = folder / "merges.tsv", folder / "leaves.tsv"
         others = {"newick": folder / "tree.nwk", "left_out": folder / "left_out.tsv"}
         build_tree(matrix, method, linkage, self.job["between"], merges, leaves=leaves, **others)
-        cut_tree(merges, leaves, self.job["clusters"], folder / "clusters.tsv")
+        cut_tree("job", merges, leaves, self.job["clusters"], folder / "clusters.tsv")
         return folder
+
+    def groups_file(self):
+        path = self.folder / "groups.tsv"
+        group_vectors("job", self.blocks, self.job["clusters"], self.job["seed"], path, threads=2)
+        return path
+
+    def groups(self):
+        return read_table(self.groups_file()).set_index("id")
+
+    def prepared(self):
+        write_prepared(self.blocks, self.folder / "prepared.parquet")
+        return pd.read_parquet(self.folder / "prepared.parquet").set_index("id")
 
     def values_file(self):
         describe_values(self.blocks, self.folder / "values.tsv")

@@ -20,6 +20,8 @@ MODULES = {
 WORKFLOW = ["__main__", "cli", "config", "workflow"]
 SCIENCE = [
     *(f"library.{name}" for name in ("arguments", "correlations", "networks", "trees")),
+    "library.groups",
+    "correlate.groups",
     *(f"correlate.{name}" for name in ("prepare", "measures", "cluster", "interpret", "network")),
     *(f"align.{name}" for name in ("matcher", "clean", "partition", "hierarchy", "ontology")),
     *(f"optimize.{name}" for name in ("algorithms", "spaces", "quality", "settings")),

@@ -52,15 +52,15 @@ rule cut_tree:
     message:
         "{wildcards.name}: {wildcards.method}, {wildcards.linkage} clusters"
     shell:
-        "{params.launch:q} correlate/cut_tree --merges {input.merges:q} --leaves {input.leaves:q}"
-        " --cuts {params.cuts} --clusters {output.clusters:q} --log {log:q}"
+        "{params.launch:q} correlate/cut_tree --name {wildcards.name:q} --merges {input.merges:q}"
+        " --leaves {input.leaves:q} --cuts {params.cuts} --clusters {output.clusters:q} --log {log:q}"
 
 
 rule choose_k:
     input:
+        **rules.group_vectors.output,
         matrix=rules.write_matrix.output.matrix,
         clusters=rules.cut_tree.output.clusters,
-        described=rules.describe_values.output.described,
     output:
         choice="results/correlate/{name}/{method}/{linkage}/choice.tsv",
         stability="results/correlate/{name}/{method}/{linkage}/stability.tsv",
@@ -83,6 +83,6 @@ rule choose_k:
         "{wildcards.name}: {wildcards.method}, {wildcards.linkage} consensus"
     shell:
         "{params.launch:q} correlate/choose_k --matrix {input.matrix:q}"
-        " --clusters {input.clusters:q} --values {input.described:q} --method {wildcards.method}"
+        " --clusters {input.clusters:q} --groups {input.groups:q} --method {wildcards.method}"
         " --linkage {wildcards.linkage} --resamples {params.resamples} --seed {params.seed}"
         " --folder {params.folder:q} --log {log:q}"

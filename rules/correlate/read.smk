@@ -1,4 +1,5 @@
-# In: an expression matrix, or several. Out: its blocks, and `input.txt`, which says how it was read.
+# In: an expression matrix, or several. Out: its prepared values, as blocks and as one file, and
+# `input.txt`, which says how it was read and prepared.
 
 
 wildcard_constraints:
@@ -81,7 +82,7 @@ rule describe_values:
         described="results/correlate/{name}/values.tsv",
     log:
         "logs/correlate/{name}/values.log",
-    priority: 1  # The longest of a tree's jobs waits for it.
+    priority: 1  # The heatmaps wait for it.
     conda:
         "../../envs/tilewise.yaml"
     resources:
@@ -95,3 +96,36 @@ rule describe_values:
     shell:
         "{params.launch:q} correlate/describe_values --blocks {params.blocks:q}"
         " --values {output.described:q} --log {log:q}"
+
+
+rule write_prepared:
+    input:
+        done="results/cache/correlate/{name}/blocks-for-prepared",
+        records=plan.records,
+    output:
+        prepared="results/correlate/{name}/prepared.parquet",
+    log:
+        "logs/correlate/{name}/prepared.log",
+    priority: -1  # No other step waits for it.
+    conda:
+        "../../envs/tilewise.yaml"
+    resources:
+        **correlate.costs.prepared(),
+    params:
+        launch=plan.launch,
+        recipe=correlate.prepared_recipe,
+        blocks=correlate.blocks_folder,
+    message:
+        "{wildcards.name}: writing the prepared values"
+    shell:
+        "{params.launch:q} correlate/write_prepared --blocks {params.blocks:q}"
+        " --prepared {output.prepared:q} --log {log:q}"
+
+
+# Whether the prepared values are few enough to write unasked is known only after the checkpoint.
+rule gather_prepared:
+    input:
+        correlate.prepared_if_small,
+    output:
+        done=temp(touch("results/cache/correlate/{name}/prepared-if-small")),
+    localrule: True

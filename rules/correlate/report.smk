@@ -1,4 +1,4 @@
-# In: a job's trees or networks. Out: its heatmaps, `report.html`, and the tables behind that.
+# In: a job's groups and trees, or its networks. Out: its heatmaps, `report.html`, and the tables behind that.
 #
 # Only these rules read the annotations, so a change to those costs little.
 
@@ -8,6 +8,7 @@ ruleorder: report_network > write_report
 
 rule draw_heatmap:
     input:
+        **rules.group_vectors.output,
         matrix=rules.write_matrix.output.matrix,
         merges=rules.build_tree.output.merges,
         clusters=rules.cut_tree.output.clusters,
@@ -21,6 +22,7 @@ rule draw_heatmap:
         ),
     log:
         "logs/correlate/{name}/{method}/{linkage}/heatmap.log",
+    priority: 1
     conda:
         "../../envs/tilewise.yaml"
     resources:
@@ -29,19 +31,22 @@ rule draw_heatmap:
         launch=plan.launch,
         recipe=correlate.heatmap_recipe,
         annotations=correlate.annotation_arguments,
+        seed=correlate.setting("seed"),
         title="{name}: {method}, {linkage} linkage",
     message:
         "{wildcards.name}: {wildcards.method}, {wildcards.linkage} heatmap"
     shell:
         "{params.launch:q} correlate/draw_heatmap --matrix {input.matrix:q}"
         " --merges {input.merges:q} --clusters {input.clusters:q} --values {input.described:q}"
-        " --annotations {params.annotations:q} --method {wildcards.method} --title {params.title:q}"
-        " --heatmap {output.heatmap:q} --log {log:q}"
+        " --groups {input.groups:q} --annotations {params.annotations:q} --seed {params.seed}"
+        " --method {wildcards.method} --title {params.title:q} --heatmap {output.heatmap:q}"
+        " --log {log:q}"
 
 
 rule write_report:
     input:
-        trees=correlate.tree_results,
+        **rules.group_vectors.output,
+        others=correlate.reported,
         description=rules.split_matrix.output.description,
         described=rules.describe_values.output.described,
         annotations=correlate.annotations,
@@ -69,7 +74,7 @@ rule write_report:
     shell:
         "{params.launch:q} correlate/write_report --settings {params.settings:q}"
         " --description {input.description:q} --values {input.described:q}"
-        " --annotations {params.annotations:q} --tables {output.tables:q}"
+        " --groups {input.groups:q} --annotations {params.annotations:q} --tables {output.tables:q}"
         " --findings {output.findings:q} --report {output.report:q} --log {log:q}"
 
 

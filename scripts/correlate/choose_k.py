@@ -5,12 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from tilewise.correlate.cluster.choice import AssessedCut, assess_cuts
-from tilewise.correlate.cluster.evidence import suggest
+from tilewise.correlate.cluster.evidence import closest
+from tilewise.correlate.interpret.agreement import among
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.report.figures import draw_choice
-from tilewise.correlate.store.cuts import read_cuts, write_evidence
+from tilewise.correlate.store.cuts import read_cuts, write_choice
+from tilewise.correlate.store.groups import read_groups
 from tilewise.correlate.store.matrix import Matrix
-from tilewise.io.rounded import numbers, read_columns, write_columns, write_rows
+from tilewise.io.rounded import write_columns, write_rows
 from tilewise.io.tsv import read_tsv
 from tilewise.runtime.job import run
 
@@ -18,26 +20,26 @@ from tilewise.runtime.job import run
 def choose_k(
     matrix: Path,
     clusters: Path,
-    values: Path,
+    groups: Path,
     method: str,
     linkage: str,
     resamples: int,
     seed: int,
     folder: Path,
 ) -> None:
-    (ids, cuts), measure, described = read_cuts(clusters), MEASURES[method], read_columns(values)
-    spread_of = dict(zip(described["id"], numbers(described["sd"]), strict=True))
-    spreads = np.array([spread_of[name] for name in ids])
-    distances = Matrix(matrix).distances(measure, ids)
-    assessed = assess_cuts(distances, cuts, spreads, measure, linkage, resamples, seed)
+    (ids, cuts), (everyone, found) = read_cuts(clusters), read_groups(groups)
+    distances, own = Matrix(matrix).distances(MEASURES[method], ids), among(everyone, ids)
+    assessed = assess_cuts(
+        distances, cuts, found.groups[own], found.verdict, linkage, resamples, seed
+    )
 
     evidence = [cut.evidence for cut in assessed.values()]
-    write_evidence(folder / "choice.tsv", evidence)
+    write_choice(folder / "choice.tsv", evidence)
     _write_stability(folder / "stability.tsv", assessed)
     _write_confidence(folder / "confidence.tsv", ids, assessed)
     shown = None
     if evidence:
-        cut = assessed[suggest(evidence).k]
+        cut = assessed[closest(evidence).k]
         order = np.argsort(np.array(read_tsv(clusters)["order"], int)[cut.tracked])
         shown = cut.consensus.matrix[np.ix_(order, order)], cut.clusters[cut.tracked][order]
     draw_choice(folder / "choice.png", evidence, shown)

@@ -1,6 +1,7 @@
-"""Write each vector's study, missing values, mean and spread, which later steps need."""
+"""Write each vector's missing values, mean and spread, and a sample's study and library size."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from tilewise.runtime.job import run
 def describe_values(blocks: Path, values: Path) -> None:
     cohort = Cohort(blocks)
     counts, means, spreads = np.hstack([moments(block) for block in cohort.blocks])
-    studies = {"study": cohort.studies} if cohort.between == "samples" else {}
     present = counts.astype(int)
     missing = cohort.layout.length - present
-    columns = {"present": present, "missing": missing, "mean": means, "sd": spreads}
-    write_columns(values, {"id": cohort.ids, **studies, **columns})
+    columns: dict[str, Any] = {"present": present, "missing": missing, "mean": means, "sd": spreads}
+    if cohort.between == "samples":
+        columns = {"study": cohort.studies, **columns, "library_size": cohort.library_sizes}
+    write_columns(values, {"id": cohort.ids, **columns})
 
 
 if __name__ == "__main__":

@@ -1,15 +1,15 @@
-"""Draw the matrix in a tree's order, with its cuts and the annotations."""
+"""Draw the matrix in a tree's order, with its cuts, the groups and the annotations."""
 
 from pathlib import Path
 
-import numpy as np
-
+from tilewise.correlate.interpret.agreement import among
 from tilewise.correlate.measures import MEASURES
-from tilewise.correlate.read.annotations import read_annotations
+from tilewise.correlate.read.annotations import annotate
+from tilewise.correlate.report.groups import ShownGroups
 from tilewise.correlate.report.heatmap import draw_tree_heatmap, ordered_cells
+from tilewise.correlate.store.cuts import cuts_in
 from tilewise.correlate.store.matrix import Matrix
 from tilewise.correlate.store.trees import read_merges
-from tilewise.io.rounded import read_columns
 from tilewise.io.tsv import read_tsv
 from tilewise.runtime.job import run
 
@@ -19,17 +19,20 @@ def draw_heatmap(
     merges: Path,
     clusters: Path,
     values: Path,
+    groups: Path,
     annotations: list[Path],
+    seed: int,
     method: str,
     title: str,
     heatmap: Path,
 ) -> None:
-    tree, table, described = read_merges(merges), read_tsv(clusters), read_columns(values)
-    known = read_annotations(next(iter(annotations), None), described["id"], described.get("study"))
-    cuts = {int(key[1:]): np.array(table[key], int) - 1 for key in list(table)[2:]}
+    tree, table = read_merges(merges), read_tsv(clusters)
+    shown = ShownGroups.read(groups, (known := annotate(values, annotations)).usable, seed)
+    ranked = [test.annotation for test in shown.telling] or known.usable
+    own = shown.found.groups[among(shown.ids, table["id"])]
     cells = ordered_cells(Matrix(matrix).placed_rows(table["id"]), tree.order())
-    measure = MEASURES[method]
-    draw_tree_heatmap(heatmap, title, tree, table["id"], cells, measure, cuts, known.usable)
+    measure, cuts = MEASURES[method], cuts_in(table)
+    draw_tree_heatmap(heatmap, title, tree, table["id"], cells, measure, cuts, own, ranked)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Join the parsed studies, choose their features, and write the blocks."""
+"""Prepare and join the parsed studies, choose their features, and write the blocks."""
 
 import logging
 import re
@@ -10,6 +10,7 @@ import numpy as np
 
 from tilewise.correlate.prepare.join import study_names
 from tilewise.correlate.prepare.names import make_unique
+from tilewise.correlate.prepare.preparation import VALUES
 from tilewise.correlate.prepare.variance import most_variable
 from tilewise.correlate.read import ids
 from tilewise.correlate.read.description import describe, describe_join
@@ -45,10 +46,12 @@ def split_matrix(
         studies[0].source.finish()
     sources = [study.source for study in studies]
     check_ignored([source.table for source in sources], settings.ignore_columns)
-    joined = Joined(studies)
+    joined = Joined(studies, threads)
     ids.report_repeats(matrices[0], sources[0].features, renamed=settings.between == "features")
-    lines = [line for source in sources for line in describe(source)]
-    lines += describe_join(sources, [places >= 0 for places in joined.places])
+    lines = []
+    for source, preparation in zip(sources, joined.preparations, strict=True):
+        lines += [*describe(source), VALUES + preparation.description]
+    lines += describe_join(sources, joined.shared)
 
     available = joined.feature_count
     top = min(settings.top_variable or available, available)
@@ -61,11 +64,11 @@ def split_matrix(
     layout.write(blocks)
     features = list(compress(make_unique(sources[0].features), joined.places[0] >= 0))
     study_of_sample = np.repeat(study_names(matrices), [len(s.samples) for s in sources]).tolist()
-    write_names(blocks, settings.between, joined.samples, features, study_of_sample)
+    sizes = np.concatenate([study.amounts.library_sizes for study in studies]).tolist()
+    write_names(blocks, settings.between, joined.samples, features, study_of_sample, sizes)
     _remove_orphans(blocks, layout)
 
-    used = "every feature" if top == available else f"the {top:,} most variable features"
-    used += "" if settings.transform == "none" else f" after {settings.transform}"
+    used = counted(top, "feature") if top == available else f"the {top:,} most variable features"
     lines.append(f"using {used}, in {counted(layout.blocks, 'block')} of {settings.between}")
     write_lines(description, lines)
     for line in lines:

@@ -1,18 +1,18 @@
-"""Test every tree against the annotations, and write the page and the tables behind it."""
+"""Test the groups and trees against the annotations, and write the page and its tables."""
 
 import logging
-from dataclasses import replace
 from itertools import combinations
 from math import nan
 from pathlib import Path
 
 from tilewise.correlate.interpret.agreement import agreement
-from tilewise.correlate.interpret.associations import associate_all
-from tilewise.correlate.read.annotations import Annotations, read_annotations
+from tilewise.correlate.interpret.associations import Association
+from tilewise.correlate.read.annotations import Annotations, annotate
 from tilewise.correlate.report import page
-from tilewise.correlate.report.grouping import Grouping
+from tilewise.correlate.report.groups import ShownGroups
 from tilewise.correlate.report.suspects import list_suspects
-from tilewise.io.rounded import read_columns, write_rows
+from tilewise.correlate.report.trees import ShownTree
+from tilewise.io.rounded import write_rows
 from tilewise.io.tsv import write_lines
 from tilewise.runtime.errors import counted
 from tilewise.runtime.job import run
@@ -24,18 +24,19 @@ def write_report(
     settings: page.ReportSettings,
     description: Path,
     values: Path,
+    groups: Path,
     annotations: list[Path],
     tables: Path,
     findings: Path,
     report: Path,
 ) -> None:
     """The trees' results are in their usual places, beside `values`."""
-    described, file = read_columns(values), next(iter(annotations), None)
-    known = read_annotations(file, described["id"], described.get("study"))
+    known = annotate(values, annotations)
     if known.without_row:
-        log.warning(f"{file} lacks {counted(len(known.without_row), 'sample')}")
+        log.warning(f"{annotations[0]} lacks {counted(len(known.without_row), 'sample')}")
+    shown = ShownGroups.read(groups, known.usable, settings.seed)
     trees = [
-        _tested(Grouping.read(values.parent / method / linkage), known, settings.seed)
+        ShownTree.read(values.parent / method / linkage, known.usable, settings.seed)
         for method in settings.methods
         for linkage in settings.linkages
     ]
@@ -53,24 +54,23 @@ def write_report(
         ["tree", "other_tree", "k", "adjusted_rand"],
         ((*key, index) for key, index in agreements.items()),
     )
-    _write_tables(tables, trees, known)
-    write_lines(findings, page.findings(page.leading(trees), settings.between, suspects))
-    lines = description.read_text("utf-8").splitlines()
-    page.write_trees_page(report, settings, lines, known, suspects, trees, agreements)
-
-
-def _tested(tree: Grouping, known: Annotations, seed: int) -> Grouping:
-    if not tree.k:
-        return tree
-    return replace(tree, tested=associate_all(known.usable, tree.cuts[tree.k], seed))
-
-
-def _write_tables(folder: Path, trees: list[Grouping], known: Annotations) -> None:
     write_rows(
-        folder / "suggestions.tsv",
+        tables / "suggestions.tsv",
         ["method", "linkage", "k", "support"],
         ((t.method, t.linkage, nan if t.support == "none" else t.k, t.support) for t in trees),
     )
+    tested = {("groups", "consensus"): shown.tested} | {
+        (t.method, t.linkage): t.tested for t in trees
+    }
+    _write_annotation_tables(tables, tested, known)
+    write_lines(findings, page.findings(shown, settings.between, suspects))
+    lines = description.read_text("utf-8").splitlines()
+    page.write_groups_page(report, settings, lines, known, suspects, shown, trees, agreements)
+
+
+def _write_annotation_tables(
+    folder: Path, tested: dict[tuple[str, str], list[Association]], known: Annotations
+) -> None:
     write_rows(
         folder / "unmatched.tsv",
         ["id", "only_in"],
@@ -78,23 +78,19 @@ def _write_tables(folder: Path, trees: list[Grouping], known: Annotations) -> No
         + [(name, "annotations") for name in known.without_sample],
     )
     keys = ["method", "linkage", "k", "annotation"]
-    tested = [
-        ((tree.method, tree.linkage, tree.k, found.annotation.name), found, q)
-        for tree in trees
-        for found, q in tree.tested
-    ]
+    keyed = [((*how, t.k, t.annotation.name), t) for how, tests in tested.items() for t in tests]
     write_rows(
         folder / "associations.tsv",
         [*keys, "test", "strength", "p_value", "q_value"],
-        ((*key, found.test, found.strength, found.p_value, q) for key, found, q in tested),
+        ((*key, t.test, t.strength, t.p_value, t.q_value) for key, t in keyed),
     )
     write_rows(
         folder / "cross_tables.tsv",
         [*keys, "row", "cluster", "value"],
         (
             (*key, name, cluster, value)
-            for key, found, _ in tested
-            for name, row in zip(found.rows, found.table.tolist(), strict=True)
+            for key, test in keyed
+            for name, row in zip(test.rows, test.table.tolist(), strict=True)
             for cluster, value in enumerate(row, start=1)
         ),
     )

@@ -1,10 +1,10 @@
-"""Correlations, trees, networks and alignments, on arrays and data frames or as a workflow.
+"""Groups, correlations, trees, networks and alignments, on data frames or as a workflow.
 
     import tilewise
 
     x = tilewise.read_matrix("expression.csv")
-    tree = tilewise.hclust(tilewise.distances(x, method="spearman"), "ward.D2")
-    groups = tree.cut(3)
+    study = tilewise.find_groups(x)
+    tree = tilewise.hclust(tilewise.distances(study.prepared, method="spearman"), "ward.D2")
 
 Each name is imported on first use, so that a job or a program pays only for what it calls.
 """
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tilewise.library.correlations import cor, distances
+    from tilewise.library.groups import GroupedStudy, find_groups, prepare
     from tilewise.library.networks import top_edges
     from tilewise.library.ontologies import match_ontologies
     from tilewise.library.reading import read_matrix
@@ -24,23 +25,29 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 _MODULES = {
+    "GroupedStudy": "library.groups",
     "InputError": "runtime.errors",
     "LabelledTree": "library.trees",
     "cor": "library.correlations",
     "distances": "library.correlations",
+    "find_groups": "library.groups",
     "hclust": "library.trees",
     "match_ontologies": "library.ontologies",
+    "prepare": "library.groups",
     "read_matrix": "library.reading",
     "run": "workflow.launch",
     "top_edges": "library.networks",
 }
 __all__ = [
+    "GroupedStudy",
     "InputError",
     "LabelledTree",
     "cor",
     "distances",
+    "find_groups",
     "hclust",
     "match_ontologies",
+    "prepare",
     "read_matrix",
     "run",
     "top_edges",

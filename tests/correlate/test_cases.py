@@ -71,7 +71,16 @@ def test_a_deep_tree_is_ordered_written_and_drawn(case):
     assert np.cumsum((newick == ord("(")) * 1 - (newick == ord(")"))).max() == 1499
     assert sorted(read_table(folder / "clusters.tsv").order) == list(range(1, 1501))
     inputs = run.matrix_file("euclidean"), folder / "merges.tsv", folder / "clusters.tsv"
-    draw_heatmap(*inputs, run.values_file(), [], "euclidean", "deep", folder / "heatmap.png")
+    draw_heatmap(
+        *inputs,
+        run.values_file(),
+        run.groups_file(),
+        [],
+        1,
+        "euclidean",
+        "deep",
+        folder / "heatmap.png",
+    )
     assert (folder / "heatmap.png").read_bytes().startswith(b"\x89PNG")
 
 

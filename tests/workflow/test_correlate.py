@@ -12,6 +12,7 @@ from helpers import (
     CASES,
     ROOT,
     assert_close,
+    copy_of_workflow,
     run_command,
     run_tilewise,
     run_workflow,
@@ -53,15 +54,31 @@ def test_all_methods_with_awkward_paths(tmp_path, values):
         )
 
 
+def test_many_prepared_values_are_written_only_when_named(tmp_path, values):
+    clone, prepared = copy_of_workflow(tmp_path / "clone"), "results/correlate/a/prepared.parquet"
+    plan, jobs = clone / "src/tilewise/workflow/plans/correlate.py", {"a": {"input": "in.csv"}}
+    plan.write_text(plan.read_text().replace("20_000_000", str(values.size - 1)))
+    assert "write_prepared" not in run_workflow(tmp_path, jobs, root=clone).rules
+    assert run_workflow(tmp_path, jobs, prepared, root=clone).rules == ["write_prepared"]
+    np.testing.assert_array_equal(read_matrix(tmp_path / prepared), values)
+
+    write_matrix(tmp_path / "in.csv", values + 1)
+    assert run_workflow(tmp_path, jobs, root=clone).rules and not (tmp_path / prepared).exists()
+    shutil.rmtree(tmp_path / "results/cache")
+    write_matrix(tmp_path / "in.csv", values[1:])
+    assert "write_prepared" in run_workflow(tmp_path, jobs, root=clone).rules
+
+
 def test_only_what_a_change_touches_runs_again(tmp_path, values):
     job = {"input": "in.csv"}
     assert run_workflow(tmp_path, {"a": job}, MATRIX).rules == ["split_matrix", "write_matrix"]
     for_cut = ["choose_k", "cut_tree", "draw_heatmap", "find_markers", "write_report"]
+    for_groups, once = ["group_vectors", "mark_groups"], ["describe_values", "write_prepared"]
     for_matrix = ["build_tree", "find_neighbours", *for_cut]
-    assert run_workflow(tmp_path, {"a": job}).rules == sorted(["describe_values", *for_matrix])
+    assert run_workflow(tmp_path, {"a": job}).rules == sorted(once + for_groups + for_matrix)
     assert run_workflow(tmp_path, {"a": job}, "--cores", "1").rules == []
     job["clusters"] = [3]
-    assert run_workflow(tmp_path, {"a": job}).rules == for_cut
+    assert run_workflow(tmp_path, {"a": job}).rules == sorted(for_groups + for_cut)
     job["methods"] = ["pearson", "euclidean"]
     added = sorted(["write_matrix", *for_matrix])
     assert run_workflow(tmp_path, {"a": job}).rules == added

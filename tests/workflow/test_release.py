@@ -1,6 +1,7 @@
 """The first release's example config gives the results that it gave, and its folder still opens."""
 
 import io
+import re
 import shutil
 import sys
 import tarfile
@@ -11,11 +12,17 @@ import pytest
 from helpers import ROOT, run_command
 
 RELEASE = ROOT / "tests/data/release"
-# Times; and what rests on a null model, whose axes LAPACK may turn otherwise on another processor
+# Times; and what now rests on the groups, or on tests at every k
 UNREPEATABLE = {
     "summary.tsv": ["seconds", "speed_up", "efficiency", "workers", "cores"],
-    "choice.tsv": ["reference_mean", "reference_low", "reference_high", "p_value"],
+    "choice.tsv": [
+        *("groups", "explained", "reference_mean", "reference_low", "reference_high"),
+        *("p_value", "blending", "support", "suggested"),
+    ],
+    "suggestions.tsv": ["k", "support"],
+    "associations.tsv": ["q_value"],
 }
+WITH_MORE_ROWS = {"associations.tsv", "cross_tables.tsv"}
 
 
 def read(path):
@@ -48,11 +55,13 @@ def test_every_result_is_made_again_and_is_the_same(folders):
         old, new = stored / path, rerun / path
         assert new.stat().st_mtime > old.stat().st_mtime or path.name == "problem.json", path
         if path.suffix in (".tsv", ".parquet"):
-            pd.testing.assert_frame_equal(
-                read(new), read(old), rtol=2e-5, atol=1e-12, obj=str(path)
-            )
+            expected = read(old)
+            found = read(new)[expected.columns]
+            if path.name in WITH_MORE_ROWS:
+                found = expected[["method", "linkage", "k"]].drop_duplicates().merge(found)
+            pd.testing.assert_frame_equal(found, expected, rtol=2e-5, atol=1e-12, obj=str(path))
         elif path.suffix == ".rdf" or path.name == "input.txt":
-            assert new.read_text() == old.read_text(), path
+            assert re.sub("(?m)^values: .*\n", "", new.read_text()) == old.read_text(), path
 
 
 def test_the_stored_version_of_a_search_is_kept(folders):

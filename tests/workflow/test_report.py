@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import ROOT, read_table, run_workflow, write_matrix
+from helpers import ROOT, read_table, run_tilewise, run_workflow, write_matrix
+from scripts.correlate.draw_heatmap import draw_heatmap
+from tilewise.correlate.report import heatmap
 
 RESULTS = "results/correlate/a"
 NAMES = ["<script>", "=1+1", "<script>alert(1)</script>", '"><img src=x>', "{{ 7 * 7 }}"]
@@ -30,18 +32,14 @@ def test_all_shows_the_b_and_t_split(tmp_path):
     export = ["Rscript", ROOT / "tests/data/export_all.R"]
     if not shutil.which("Rscript") or subprocess.run(export, cwd=tmp_path).returncode:
         pytest.skip("needs R with Bioconductor's ALL (Debian: r-bioc-all)")
-    job = {"input": "ALL.csv", "annotations": "ALL_labels.csv", "top_variable": 1000}
+    job = {"input": "ALL.csv", "annotations": "ALL_labels.csv"}
     assert run_workflow(tmp_path, {"a": job}).rules
     text = text_of(tmp_path)
     assert "The 128 samples fall into 2 groups, of 95 and 33 samples" in text
-    assert "closely match lineage" in text and "“B” in 95 of 95; cluster 2 has “T” in 33 of" in text
+    assert "closely match lineage" in text and "“B” in 95 of 95; group 2 has “T” in 33 of" in text
     table = read_table(tmp_path / RESULTS / "tables/cross_tables.tsv")
-    assert list(table[table.annotation == "lineage"].value) == [95, 0, 0, 33]
-
-    # On every probe the clusters overlap, but the page still shows the cut that has the split.
-    assert run_workflow(tmp_path, {"a": job | {"top_variable": None}}).rules
-    text = text_of(tmp_path)
-    assert "3 clusters that overlap" in text and "closely match lineage" in text
+    lineage = table.query("method == 'groups' and k == 2 and annotation == 'lineage'")
+    assert list(lineage.value) == [95, 0, 0, 33]
 
 
 def test_new_annotations_rerun_only_the_heatmap_and_the_page(tmp_path, rng):
@@ -75,7 +73,40 @@ def test_the_page_says_when_clusters_follow_the_study(tmp_path, rng):
     jobs = {name: {"input": ["x.csv", f"{name}.csv"], "clusters": [2, 3]} for name in "yz"}
     assert run_workflow(tmp_path, jobs).rules
     assert "follow the study" not in text_of(tmp_path, "y")
-    assert "merely follow the study" in text_of(tmp_path, "z")
+    assert "follow, and divide further, the study" in text_of(tmp_path, "z")
+
+
+def test_counts_whose_groups_follow_a_plate_and_the_library_size(tmp_path, rng):
+    plates = np.arange(30) % 2
+    means = np.exp(cohort(rng, plates) + rng.normal(5, 1, (80, 1))) * (1 + 9 * plates)
+    means.transform(rng.poisson).to_csv(tmp_path / "in.csv")
+    labels = pd.DataFrame(rng.normal(size=(30, 9)), means.columns).add_prefix("noise")
+    labels.assign(Plate=plates).to_csv(tmp_path / "labels.csv")
+    run = run_tilewise(
+        tmp_path, {"correlate": {"a": {"input": "in.csv", "annotations": "labels.csv"}}}
+    )
+    for line in (
+        "values: raw counts; TMM and log2 CPM",
+        "2 groups of samples: 15 (clear), 15 (clear)",
+        "the groups merely follow 'Plate', so they may not be biology",
+        "the groups merely follow the library size, so",
+    ):
+        assert line in run.terminal
+    assert "The groups merely follow 'Plate'" in text_of(tmp_path)
+    assert "Values: raw counts; TMM" in text_of(tmp_path)
+    assert pd.read_parquet(tmp_path / RESULTS / "prepared.parquet").shape == (80, 31)
+
+
+def test_the_heatmap_draws_the_most_associated_annotations(pipeline, rng, monkeypatch):
+    run = pipeline(cohort(rng, np.arange(30) % 2).to_numpy())
+    labels = pd.DataFrame(rng.normal(size=(30, 12)), run.cohort.ids).add_prefix("noise")
+    labels.assign(arm=np.arange(30) % 2).to_csv(run.folder / "labels.csv")
+    drawn, tree = [], run.tree("pearson")
+    monkeypatch.setattr(heatmap, "_draw_bars", lambda axes, bars, *_: drawn.extend(dict(bars)))
+    files = tree / "merges.tsv", tree / "clusters.tsv", run.values_file(), run.groups_file()
+    shown = [run.folder / "labels.csv"], 1, "pearson", "title", tree / "heatmap.png"
+    draw_heatmap(run.matrix_file("pearson"), *files, *shown)
+    assert drawn[7:9] == ["groups", "arm"] and len(drawn) == 7 + 1 + 8
 
 
 def test_tiny_inputs_features_and_no_structure(tmp_path, rng):
@@ -94,7 +125,7 @@ def test_tiny_inputs_features_and_no_structure(tmp_path, rng):
     assert "at least 6 samples, and there are 2" in text_of(tmp_path, "two")
     assert "none was asked for" in text_of(tmp_path, "whole")
     text = text_of(tmp_path, "genes")
-    assert "no evidence of distinct groups among these 29 features" in text
+    assert "no evidence of groups among these 30 features" in text
     assert "labels.csv is not used" in text and "Samples to check" not in text
 
 

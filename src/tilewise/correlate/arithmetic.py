@@ -1,4 +1,4 @@
-"""Division that has an answer for nothing out of nothing."""
+"""Small operations on arrays that have an answer for zeros and ties."""
 
 import numpy as np
 
@@ -6,3 +6,17 @@ import numpy as np
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """Divide, with NaN where the whole is 0."""
     return part / np.where(whole > 0, whole, np.nan)
+
+
+def highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Return where the highest positive scores are, in order. Of equals, the earlier lead."""
+    found = np.flatnonzero(scores > 0)
+    if len(found) > count:
+        found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
+    return found[np.argsort(-scores[found], kind="stable")[:count]]
+
+
+def unit_rows(values: np.ndarray) -> np.ndarray:
+    """Scale each row to a length of 1, unless it is all zeros."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
+    return np.asarray(values / np.where(lengths > 0, lengths, 1)[:, None])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from tilewise.io.tsv import read_tsv, write_tsv
 
 # What a spreadsheet would run gets a ' before it. So does the like of that, to be read back right.
 _FORMULA = re.compile(r"'*([=@]|[+-].*[(|])")
+
+Row = TypeVar("Row")
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -38,3 +40,19 @@ def read_columns(path: Path) -> dict[str, list[str]]:
 
 def numbers(texts: Iterable[str]) -> np.ndarray:
     return np.array([np.nan if text == "NA" else float(text) for text in texts])
+
+
+def read_rows(path: Path, kind: type[Row]) -> list[Row]:
+    """Read each row as a dataclass, whose fields are columns of text or numbers."""
+    table = read_columns(path)
+    columns = (
+        numbers(table[name]).tolist() if convert is float else map(convert, table[name])
+        for name, convert in kind.__annotations__.items()
+    )
+    return [kind(*row) for row in zip(*columns, strict=True)]
+
+
+def read_cells(path: Path) -> list[dict[str, str]]:
+    """Read each row as its text by heading."""
+    table = read_columns(path)
+    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]

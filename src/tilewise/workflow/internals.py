@@ -131,6 +131,14 @@ class Snakemake:
         except (SystemExit, WorkflowError):  # The config no longer has it.
             return False
 
+    def is_current(self, path: Path) -> bool:
+        """Tell whether an output is there, with a record of the recipe that it has now."""
+        return (
+            path.exists()
+            and self.recorded_inputs(path) is not None
+            and self.has_current_recipe(path)
+        )
+
     def watch(self, watcher: Callable[[Event], bool]) -> None:
         """Show each message to `watcher` first, and keep it off the terminal if that returns
         False. Snakemake's own log has them all."""

@@ -22,14 +22,15 @@ class ProvenancePlan:
         return as_arguments(input.files)
 
     def results(self, wildcards: Wildcards) -> list[str]:
-        return self.sections[wildcards.section].results(wildcards.name)
+        section = self.sections[wildcards.section]
+        return section.results(wildcards.name) + section.awaited(wildcards.name)
 
     def job(self, wildcards: Wildcards) -> str:
         return json.dumps(self.sections[wildcards.section].job(wildcards))
 
     def code(self, wildcards: Wildcards) -> str:
         """Return one hash of all the code that made the job's results."""
-        recipe = self.sections[wildcards.section].report_recipe(wildcards)
+        recipe = self.sections[wildcards.section].record_recipe(wildcards)
         return fingerprint.of_text("".join(recipe[k] for k in sorted(recipe) if k[:5] == "code "))
 
     def checksum_priority(self, wildcards: Wildcards) -> int:
@@ -42,7 +43,7 @@ class ProvenancePlan:
     def record_recipe(self, wildcards: Wildcards) -> Recipe:
         section = self.sections[wildcards.section]
         return (
-            section.report_recipe(wildcards)
+            section.record_recipe(wildcards)
             | self.checksums_recipe(wildcards)
             | of_settings(section.job(wildcards))
             | of_steps("provenance/write_provenance")

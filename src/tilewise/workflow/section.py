@@ -38,7 +38,15 @@ class Section(ABC):
 
     @abstractmethod
     def report_recipe(self, wildcards: Wildcards) -> Recipe:
-        """Return the recipe of a job's last step, which includes all the others'."""
+        """Return the recipe of a job's report, which includes those of the steps before it."""
+
+    def awaited(self, name: str) -> list[str]:
+        """List the files that stand for results which a job makes by default only for some data."""
+        return []
+
+    def record_recipe(self, wildcards: Wildcards) -> Recipe:
+        """Return the recipe of all that a job makes by default."""
+        return self.report_recipe(wildcards)
 
     def job(self, wildcards: Wildcards) -> Job:
         return self.named(self.jobs, wildcards.name, "job")

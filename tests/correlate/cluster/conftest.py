@@ -11,7 +11,7 @@ def assess(pipeline):
     def run(source, method="pearson", linkage="ward.D2", seed=1, **settings):
         steps = pipeline(source, **settings)
         folder = steps.tree(method, linkage)
-        inputs = steps.matrix_file(method), folder / "clusters.tsv", steps.values_file()
+        inputs = steps.matrix_file(method), folder / "clusters.tsv", steps.groups_file()
         choose_k(*inputs, method, linkage, 100, seed, folder)
         return folder
 

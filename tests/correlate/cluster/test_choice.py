@@ -5,7 +5,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.spatial.distance import pdist, squareform
 
 from helpers import read_table
-from tilewise.correlate.cluster import consensus, null_model
+from tilewise.correlate.cluster import resampling
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.store import matrix
 
@@ -28,7 +28,7 @@ def slow_silhouette(distances, clusters, i):
 def test_silhouettes_are_exact_even_where_consensus_takes_a_part(assess, rng, monkeypatch, method):
     monkeypatch.setattr(matrix, "_READ_VALUES", 400)
     for name, most in {"MAX_POOL": 40, "MAX_DRAWN": 25, "MAX_TRACKED": 20}.items():
-        monkeypatch.setattr(consensus, name, most)
+        monkeypatch.setattr(resampling, name, most)
     values = planted(rng, np.arange(50) % 3)
     folder = assess(values, method, "average")
     found, cuts = (read_table(folder / name) for name in ("confidence.tsv", "clusters.tsv"))
@@ -46,10 +46,10 @@ def test_consensus_equals_the_slow_version(rng):
     distances, everyone = squareform(condensed), np.arange(25)
     whole = cut_tree(linkage(condensed, "ward"), 3).ravel()
     seeded = np.random.default_rng
-    found = consensus.resample(distances, {3: whole}, "ward.D2", everyone, 30, seeded(1))[3]
+    found = resampling.resample(distances, {3: whole}, "ward.D2", everyone, 30, seeded(1))[3]
 
     together, overlaps, shares = [], [], []
-    for drawn in consensus._draws(25, everyone, 30, seeded(1)):
+    for drawn in resampling._draws(25, everyone, 30, seeded(1)):
         assert len(set(drawn)) == 20
         cut = cut_tree(linkage(squareform(distances[drawn][:, drawn]), "ward"), 3).ravel()
         new, old = ([set(drawn[labels == c]) for c in range(3)] for labels in (cut, whole[drawn]))
@@ -61,15 +61,6 @@ def test_consensus_equals_the_slow_version(rng):
     np.testing.assert_allclose(found.stability, pd.DataFrame(overlaps).mean())
     np.testing.assert_allclose(found.confidence, pd.DataFrame(shares).mean().sort_index())
     assert found.stability.min() < 0.9
-
-
-def test_simulations_keep_the_principal_variances(rng):
-    points = rng.normal(size=(12, 30)) * np.arange(30) + 5
-    centring, products = np.eye(12) - 1 / 12, points @ points.T
-    for cloud in null_model._simulate(products, rng):
-        ours, theirs = (np.linalg.eigvalsh(centring @ m @ centring) for m in (cloud, products))
-        np.testing.assert_allclose(ours, theirs, atol=1e-6)
-        assert np.isclose(cloud.mean(), products.mean()) and not np.allclose(cloud, products)
 
 
 @pytest.mark.parametrize(("k", "method"), list(zip([2, 3, 5, 6], MEASURES, strict=True)))

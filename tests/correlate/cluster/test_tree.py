@@ -27,7 +27,7 @@ def test_a_matrix_read_a_few_rows_at_a_time_gives_the_clusters_of_scipy(pipeline
 
 
 def test_more_clusters_than_leaves_are_refused(pipeline, rng):
-    with pytest.raises(InputError, match="4 leaves cannot be cut into 5 clusters"):
+    with pytest.raises(InputError, match="4 members cannot be cut into 5 clusters"):
         pipeline(rng.normal(size=(9, 4)), clusters=[2, 5]).tree("pearson")
 
 
@@ -48,5 +48,14 @@ def test_awkward_names_survive_every_file(pipeline, tmp_path):
     assert list(run.clusters("pearson").id) == ["a\tb", "$\\bad{$", 'é "x", y']
     folder = run.tree("pearson")
     inputs = run.matrix_file("pearson"), folder / "merges.tsv", folder / "clusters.tsv"
-    draw_heatmap(*inputs, run.values_file(), [], "pearson", "$\\bad{$", folder / "heatmap.png")
+    draw_heatmap(
+        *inputs,
+        run.values_file(),
+        run.groups_file(),
+        [],
+        1,
+        "pearson",
+        "$\\bad{$",
+        folder / "heatmap.png",
+    )
     assert imread(folder / "heatmap.png").std() > 0.1

@@ -78,7 +78,7 @@ def test_of_equal_variances_the_earlier_features_are_taken(pipeline, rng):
         (
             [[1, 0], [3, 0]],
             {"transform": "log_cpm"},
-            "line 1, column 3: .* 's2', whose counts sum to 0",
+            "line 1, column 3: .* 's2' cannot be scaled, as its counts sum to 0",
         ),
         ([[1], [2]], {}, "comparing samples takes two or more"),
         ([[1, 2]], {"ignore_columns": ["x*"]}, r"no column matches 'x\*'"),

@@ -1,15 +1,14 @@
-"""The evidence for each cut of a tree: silhouettes, consensus and a null model."""
+"""The evidence for each cut of a tree: silhouettes, resampling, and its match with the groups."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tilewise.correlate.cluster import consensus
-from tilewise.correlate.cluster.evidence import FEWEST, Evidence
-from tilewise.correlate.cluster.null_model import compare_with_null
-from tilewise.correlate.cluster.partitions import blending, indicators, silhouettes
-from tilewise.correlate.measures.measure import Measure
+from tilewise.correlate.cluster import resampling
+from tilewise.correlate.cluster.evidence import CutEvidence, support
+from tilewise.correlate.cluster.partitions import adjusted_rand, indicators, silhouettes
+from tilewise.correlate.groups.evidence import FEWEST
 
 
 @dataclass(frozen=True)
@@ -17,55 +16,48 @@ class AssessedCut:
     clusters: np.ndarray
     silhouettes: np.ndarray
     confidence: np.ndarray  # NaN for a member that no resample could hold
-    consensus: consensus.Consensus
+    consensus: resampling.Consensus
     tracked: np.ndarray  # The members that the consensus matrix is about
-    evidence: Evidence
+    evidence: CutEvidence
 
 
 def assess_cuts(
     distances: Iterable[tuple[slice, np.ndarray]],
     cuts: dict[int, np.ndarray],
-    spreads: np.ndarray,
-    measure: Measure,
+    groups: np.ndarray,
+    verdict: str,
     linkage: str,
     resamples: int,
     seed: int,
 ) -> dict[int, AssessedCut]:
     """Assess the cuts that leave resamples enough members, in one pass over the distances' rows.
 
-    `spreads` has the standard deviation of each member's values.
+    `groups` has each member's, and `verdict` is that on them all.
     """
-    size, rng = len(spreads), np.random.default_rng(seed)
-    cuts = {k: cut for k, cut in cuts.items() if size >= FEWEST and k < consensus.drawn_size(size)}
-    if not cuts:
+    size, rng = len(groups), np.random.default_rng(seed)
+    most = resampling.drawn_size(size) if size >= 2 * FEWEST else 0
+    if not (cuts := {k: cut for k, cut in cuts.items() if k < most}):
         return {}
-    pool = _subset(size, consensus.MAX_POOL, rng)
-    tracked = _subset(len(pool), consensus.MAX_TRACKED, rng)
-    sums, in_pool = _sum_by_cluster(distances, measure, cuts, pool)
+    pool = _subset(size, resampling.MAX_POOL, rng)
+    tracked = _subset(len(pool), resampling.MAX_TRACKED, rng)
+    sums, in_pool = _sum_by_cluster(distances, cuts, pool)
     pooled = {k: cut[pool] for k, cut in cuts.items()}
-    agreed = consensus.resample(in_pool, pooled, linkage, tracked, resamples, rng)
-    among_tracked, members = in_pool[np.ix_(tracked, tracked)].astype(float), pool[tracked]
-    shares, p = compare_with_null(among_tracked, spreads[members], measure, linkage, [*cuts], rng)
+    agreed = resampling.resample(in_pool, pooled, linkage, tracked, resamples, rng)
 
     assessed = {}
-    for i, (k, cut) in enumerate(cuts.items()):
-        widths, confidence = silhouettes(sums[k][0], cut), np.full(size, np.nan)
+    for k, cut in cuts.items():
+        widths, confidence = silhouettes(sums[k], cut), np.full(size, np.nan)
         confidence[pool] = agreed[k].confidence
-        is_group = np.bincount(cut) >= max(3, size / 200)
-        evidence = Evidence(
+        counts = np.bincount(cut) >= max(FEWEST, size / 200)
+        evidence = CutEvidence(
             k=k,
-            groups=int(is_group.sum()),
             silhouette=widths.mean(),
-            explained=shares[0, i],
-            reference_mean=shares[1:, i].mean(),
-            reference_low=np.quantile(shares[1:, i], 0.05),
-            reference_high=np.quantile(shares[1:, i], 0.95),
-            p_value=p[i],
-            stability=np.fmin.reduce(agreed[k].stability[is_group if is_group.any() else ...]),
-            blending=blending(sums[k][1], cut, np.flatnonzero(is_group)),
+            stability=np.fmin.reduce(agreed[k].stability[counts if counts.any() else ...]),
             pac=agreed[k].ambiguous,
+            agreement=(agreement := adjusted_rand(cut, groups)),
+            support=support(agreement, verdict),
         )
-        assessed[k] = AssessedCut(cut, widths, confidence, agreed[k], members, evidence)
+        assessed[k] = AssessedCut(cut, widths, confidence, agreed[k], pool[tracked], evidence)
     return assessed
 
 
@@ -74,17 +66,14 @@ def _subset(size: int, most: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def _sum_by_cluster(
-    distances: Iterable[tuple[slice, np.ndarray]],
-    measure: Measure,
-    cuts: dict[int, np.ndarray],
-    pool: np.ndarray,
+    distances: Iterable[tuple[slice, np.ndarray]], cuts: dict[int, np.ndarray], pool: np.ndarray
 ) -> tuple[dict[int, np.ndarray], np.ndarray]:
-    """Return, for each cut, every member's sums of distances and of their squares to each cluster.
-    The distances within the pool are gathered in the same pass, and returned too."""
+    """Return, for each cut, every member's sum of distances to each cluster. The distances within
+    the pool are gathered in the same pass, and returned too."""
     finest = indicators(cuts[max(cuts)])
-    sums, in_pool = np.empty((2, *finest.shape)), np.empty((len(pool), len(pool)), np.float32)
+    sums, in_pool = np.empty(finest.shape), np.empty((len(pool), len(pool)), np.float32)
     for place, rows in distances:
-        sums[:, place] = rows @ finest, measure.squared(rows) @ finest
+        sums[place] = rows @ finest
         own = slice(*np.searchsorted(pool, [place.start, place.stop]))
         in_pool[own] = rows if len(pool) == len(finest) else rows[pool[own] - place.start][:, pool]
     firsts = finest.argmax(axis=0)  # The cuts nest, so a member speaks for its finest cluster.

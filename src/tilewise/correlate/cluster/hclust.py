@@ -1,6 +1,7 @@
 """Hierarchical clustering, with R's merges and heights."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 from math import isqrt
 
 import numpy as np
@@ -32,3 +33,16 @@ def condense(rows: Iterable[np.ndarray], size: int) -> np.ndarray:
         values[filled : filled + size - done] = row[done:]
         filled += size - done
     return values
+
+
+def cut_square(distances: np.ndarray, linkage: str, ks: Collection[int]) -> dict[int, np.ndarray]:
+    """Build the tree of a square matrix, and return its cuts, counted from 0."""
+    tree = hclust(distances[_upper(len(distances))].astype(float), linkage)
+    finest, above = tree.pruned(min(max(ks), tree.leaves))
+    leaves = np.array(finest) - 1
+    return {k: np.array(above.cut(min(k, above.leaves)))[leaves] - 1 for k in ks}
+
+
+@lru_cache(1)
+def _upper(size: int) -> np.ndarray:
+    return ~np.tri(size, dtype=bool)

@@ -1,6 +1,4 @@
-"""Statistics of partitions: silhouettes, blending and the adjusted Rand index."""
-
-from itertools import combinations
+"""Statistics of partitions: silhouettes and the adjusted Rand index."""
 
 import numpy as np
 
@@ -24,24 +22,6 @@ def silhouettes(sums: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     means[own] = np.inf
     nearest = means.min(axis=1)
     return np.nan_to_num(ratio(nearest - within, np.maximum(nearest, within)))
-
-
-def blending(squares: np.ndarray, clusters: np.ndarray, among: np.ndarray) -> float:
-    """Measure how far the two least distinct of the clusters `among` run into each other. It is 0
-    where there is a gap between them, and about 1 or more where they belong to one continuum.
-
-    On the line through both centres, their members in a window at the midpoint are counted against
-    those in a window at the less crowded centre. `squares` holds each member's sum of squared
-    distances to each cluster. Its means, which leave the member itself out, place it on that line.
-    """
-    means, worst = ratio(squares, np.bincount(clusters) - indicators(clusters)), 0.0
-    for a, b in combinations(among, 2):
-        in_a, in_b = (means[clusters == c, a] - means[clusters == c, b] for c in (a, b))
-        start, span = in_a.mean(), in_b.mean() - in_a.mean()
-        places = (np.concatenate([in_a, in_b]) - start) / (span or 1)
-        at_a, between, at_b = np.histogram(places, [-0.25, 0.25, 0.75, 1.25])[0]
-        worst = max(worst, between / max(min(at_a, at_b), 1) if span > 0 else 1)
-    return worst
 
 
 def adjusted_rand(a: np.ndarray, b: np.ndarray) -> float:

@@ -11,8 +11,9 @@ def agreement(
     ids: Sequence[str], clusters: np.ndarray, other_ids: Sequence[str], others: np.ndarray
 ) -> float:
     """Return the adjusted Rand index among the leaves of both, as methods can leave out some."""
-    if ids == other_ids:
-        return adjusted_rand(clusters, others)
-    both = set(ids) & set(other_ids)
-    in_first, in_other = ([name in both for name in names] for names in (ids, other_ids))
-    return adjusted_rand(clusters[in_first], others[in_other])
+    return adjusted_rand(clusters[among(ids, other_ids)], others[among(other_ids, ids)])
+
+
+def among(ids: Sequence[str], leaves: Sequence[str]) -> np.ndarray:
+    """Mark the ids that a tree holds."""
+    return np.fromiter(map(set(leaves).__contains__, ids), bool)

@@ -10,4 +10,4 @@ class Annotation:
     name: str
     values: np.ndarray  # For each sample a number, or its level's index; NaN if unknown
     levels: list[str]  # Empty for numbers
-    is_study: bool = False
+    is_technical: bool = False  # It is about how samples were handled, and not what they are.

@@ -1,17 +1,17 @@
 """Clusters against an annotation: a table, a test that suits it, and a strength from 0 to 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from math import nan
 
 import numpy as np
-from scipy import stats
-from scipy.special import gammaln
 
 from tilewise.correlate.cluster.partitions import cross_table
 from tilewise.correlate.interpret.annotation import Annotation
 from tilewise.correlate.interpret.false_discovery import q_values
+from tilewise.correlate.interpret.independence import RARE, of_categories, of_numbers
 
-RANDOM_TABLES = 9999
+SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,20 @@ class Association:
     test: str
     p_value: float
     strength: float  # Cramér's V, or for numbers the root of epsilon squared
+    q_value: float = nan
+
+    @property
+    def k(self) -> int:
+        return int(self.table.shape[1])
+
+    @property
+    def is_significant(self) -> bool:
+        return self.q_value <= SIGNIFICANT
 
     @property
     def is_at_floor(self) -> bool:
         """Tell whether no random table was as rare, so that p is only a bound."""
-        return "random" in self.test and self.p_value * RANDOM_TABLES < 1
+        return "random" in self.test and self.p_value <= RARE
 
     def typical(self, cluster: int) -> int:
         """Return the level whose count in the cluster most exceeds its share of all samples."""
@@ -36,11 +45,36 @@ class Association:
 
 
 def associate_all(
-    annotations: list[Annotation], clusters: np.ndarray, seed: int
-) -> list[tuple[Association, float]]:
-    """Test the clusters against each annotation, and give each test its q-value among them."""
-    found = [associate(annotation, clusters, seed) for annotation in annotations]
-    return list(zip(found, q_values(np.array([a.p_value for a in found])).tolist(), strict=True))
+    annotations: list[Annotation], cuts: dict[int, np.ndarray], seed: int
+) -> list[Association]:
+    """Test every cut against each annotation, and give each test its q-value among them all."""
+    found = [
+        associate(annotation, cut, seed) for annotation in annotations for cut in cuts.values()
+    ]
+    qs = q_values(np.array([test.p_value for test in found])).tolist()
+    return [replace(test, q_value=q) for test, q in zip(found, qs, strict=True)]
+
+
+def most_telling(tested: list[Association], shown: int) -> list[Association]:
+    """Return one test of each annotation, the most associated first. It is that at the k which is
+    `shown`, unless another k has an association that this one misses or much understates."""
+    telling = []
+    for _, group in groupby(tested, lambda test: test.annotation.name):
+        tests = [*group]
+        own = next((test for test in tests if test.k == shown), tests[0])
+        significant = [test for test in tests if test.is_significant]
+        enough = 0.8 * max((test.strength for test in significant), default=0)
+        strong = [test for test in significant if test.strength >= enough]
+        is_enough = not strong or any(test is own for test in strong)
+        telling.append(own if is_enough else min(strong, key=lambda test: test.p_value))
+    return sorted(telling, key=_rank)
+
+
+def _rank(test: Association) -> float:
+    """An annotation that few samples have is often strong by chance, so their number counts."""
+    if not test.is_significant:
+        return float(np.nan_to_num(test.p_value, nan=2))
+    return -(test.strength**2) * np.count_nonzero(~np.isnan(test.annotation.values))
 
 
 def associate(annotation: Annotation, clusters: np.ndarray, seed: int) -> Association:
@@ -57,47 +91,9 @@ def associate(annotation: Annotation, clusters: np.ndarray, seed: int) -> Associ
         return Association(
             annotation, rows, table, "none, as one cluster has every value", nan, nan
         )
-    test = independence(table, seed) if annotation.levels else kruskal_wallis(values, clusters)
+    test = of_categories(table, seed) if annotation.levels else of_numbers(values, clusters)
     return Association(annotation, rows, table, *test)
 
 
 def _summary(values: np.ndarray) -> list[float]:
     return [len(values), *(np.quantile(values, [0.25, 0.5, 0.75]) if len(values) else [nan] * 3)]
-
-
-def independence(table: np.ndarray, seed: int) -> tuple[str, float, float]:
-    """Test a table of counts, and return the test's name, the p-value and Cramér's V."""
-    table = table[np.ix_(table.any(axis=1), table.any(axis=0))]
-    strength = stats.contingency.association(table)
-    chi_squared = stats.chi2_contingency(table)
-    expected = chi_squared.expected_freq
-    if table.shape == (2, 2):
-        return "Fisher's exact test", stats.fisher_exact(table).pvalue, strength
-    if expected.min() >= 1 and (expected >= 5).mean() >= 0.8:  # Cochran's rule
-        return "chi-squared test", chi_squared.pvalue, strength
-    return f"Fisher's test, {RANDOM_TABLES:,} random tables", _fisher_random(table, seed), strength
-
-
-def _fisher_random(table: np.ndarray, seed: int) -> float:
-    """Estimate the chance of a table with these margins that is no likelier than this one.
-
-    The random tables are all drawn at once, a cell at a time.
-    """
-    rng, log_factorial = np.random.default_rng(seed), gammaln(np.arange(table.sum() + 1) + 1)
-    room = np.repeat(table.sum(axis=0)[:, None], RANDOM_TABLES, axis=1)
-    rarity = np.zeros(RANDOM_TABLES)
-    for row_total in table.sum(axis=1):
-        to_place, later = np.full(RANDOM_TABLES, row_total), room.sum(axis=0)
-        for column in room:
-            later -= column
-            cell = rng.hypergeometric(column, later, to_place)
-            column -= cell
-            to_place -= cell
-            rarity += log_factorial[cell]
-    return (1 + (rarity >= log_factorial[table].sum() - 1e-7).sum()) / (1 + RANDOM_TABLES)
-
-
-def kruskal_wallis(values: np.ndarray, clusters: np.ndarray) -> tuple[str, float, float]:
-    """Test numbers, and return the test's name, the p-value and the root of epsilon squared."""
-    test = stats.kruskal(*(values[clusters == cluster] for cluster in np.unique(clusters)))
-    return "Kruskal-Wallis test", test.pvalue, np.sqrt(max(test.statistic, 0) / (len(values) - 1))

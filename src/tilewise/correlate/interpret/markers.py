@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr
 
-from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.arithmetic import highest, ratio
 from tilewise.correlate.cluster.partitions import indicators
 from tilewise.correlate.interpret.false_discovery import q_values
 from tilewise.correlate.prepare.submatrix import Submatrix
@@ -46,7 +46,7 @@ def best_markers(
         return [
             Marker(features[i], direction, *table[i])
             for direction, signed in (("higher", scores), ("lower", -scores))
-            for i in _highest(signed)
+            for i in highest(signed, _EACH_WAY)
         ]
 
     firsts = finest.argmax(axis=0)
@@ -55,14 +55,6 @@ def best_markers(
         for k, cut in cuts.items()
         for cluster in range(k)
     }
-
-
-def _highest(scores: np.ndarray) -> np.ndarray:
-    """Return the features of the highest positive scores, in order. Of equals, the earlier lead."""
-    found = np.flatnonzero(scores > 0)
-    if len(found) > _EACH_WAY:
-        found = found[scores[found] >= np.partition(scores[found], -_EACH_WAY)[-_EACH_WAY]]
-    return found[np.argsort(-scores[found], kind="stable")[:_EACH_WAY]]
 
 
 def _sums(

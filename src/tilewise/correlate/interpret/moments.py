@@ -1,14 +1,16 @@
 """Each vector's number of values, mean and standard deviation, in one pass."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tilewise.correlate.arithmetic import ratio
-from tilewise.correlate.measures.vectors import Vectors
+from tilewise.correlate.measures.vectors import Rows
 
 CACHED_VALUES = 1 << 17  # So many stay in the processor's cache.
 
 
-def moments(block: Vectors) -> np.ndarray:
+def moments(block: Rows) -> np.ndarray:
     """Return the three as rows, with a column for each vector."""
     counts, sums, squares, shift = np.zeros((4, block.width))
     for rows in block.iter_rows(max(CACHED_VALUES // block.width, 1)):
@@ -25,3 +27,14 @@ def moments(block: Vectors) -> np.ndarray:
     offsets = ratio(sums, counts)
     variances = ratio(np.maximum(squares - sums * offsets, 0), counts - 1)
     return np.array([counts, shift + offsets, np.sqrt(variances)])
+
+
+class Standardised:
+    """It gives a block's vectors a mean of 0 and a spread of 1. A constant one is all missing."""
+
+    def __init__(self, block: Rows) -> None:
+        self._block, self.width, self.length = block, block.width, block.length
+        _, self._means, self._spreads = moments(block)
+
+    def iter_rows(self, count: int) -> Iterator[np.ndarray]:
+        return (ratio(rows - self._means, self._spreads) for rows in self._block.iter_rows(count))

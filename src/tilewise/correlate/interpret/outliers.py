@@ -43,17 +43,13 @@ def too_many_missing(shares: np.ndarray) -> np.ndarray:
 
 def _flags(closest: np.ndarray, isolation: np.ndarray) -> np.ndarray:
     usual = float(np.median(isolation))
-    can_judge = len(closest) >= _FEWEST and usual > 0
-    twins, outliers = can_judge & (closest < usual / 3), can_judge & (isolation > 1.25 * usual)
-    if twins.any() or outliers.any():
-        spread = _spread(isolation)
-        twins &= closest < usual - 3 * spread
-        outliers &= isolation > usual + 5 * spread
+    can_judge, spread = len(closest) >= _FEWEST and usual > 0, _spread(isolation)
+    twins = can_judge & (closest < min(usual / 3, usual - 3 * spread))
+    outliers = can_judge & (isolation > max(1.25 * usual, usual + 5 * spread))
+    twins &= twins.mean() <= 0.5  # Or they are an experiment's replicates
     twins |= closest <= 1e-6 * usual
     return np.where(twins, "near-duplicate", np.where(outliers, "outlier", ""))
 
 
 def _spread(values: np.ndarray) -> float:
-    from scipy.stats import median_abs_deviation  # It takes longer to load than the rest to run.
-
-    return _MAD_TO_SD * float(median_abs_deviation(values))
+    return _MAD_TO_SD * float(np.median(np.abs(values - np.median(values))))

@@ -10,7 +10,9 @@ from numpy.typing import DTypeLike
 from tilewise.runtime.threads import slices
 
 
-class Vectors(Protocol):
+class Rows(Protocol):
+    """Its vectors stand side by side, and are gone through a few positions at a time."""
+
     @property
     def width(self) -> int: ...
 
@@ -19,6 +21,8 @@ class Vectors(Protocol):
 
     def iter_rows(self, count: int) -> Iterator[np.ndarray]: ...
 
+
+class Vectors(Rows, Protocol):
     def vectors(
         self,
         which: np.ndarray | slice = ...,

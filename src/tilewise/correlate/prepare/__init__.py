@@ -1,1 +1,1 @@
-"""What is done to the values before they are compared: transforms, joins and filters."""
+"""What is done to the values before they are compared: filters, scaling, logs, and joins."""

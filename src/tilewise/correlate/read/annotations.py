@@ -1,4 +1,5 @@
-"""What is known about the samples: the user's annotations, joined by id, and the study."""
+"""What is known about the samples: the user's annotations, joined by id, the study, and the
+library size."""
 
 import re
 from collections import Counter
@@ -8,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from tilewise.correlate.interpret.annotation import Annotation
+from tilewise.correlate.interpret.confounding import LIBRARY_SIZE, STUDY, UNEVEN, names_a_batch
 from tilewise.io.header import MISSING, NUMBER, is_id_heading
 from tilewise.io.records import read_records
+from tilewise.io.rounded import numbers, read_columns
 from tilewise.runtime.errors import counted, quoted, some
 
 _MAX_LEVELS = 50
@@ -27,18 +30,30 @@ class Annotations:
     without_sample: list[str] = field(default_factory=list)  # Ids in the file
 
 
-def read_annotations(path: Path | None, ids: list[str], studies: list[str] | None) -> Annotations:
-    """Join a file to these ids. `studies` has each sample's, or is None if the ids are features."""
+def read_annotations(
+    path: Path | None, ids: list[str], studies: list[str] | None, sizes: np.ndarray | None = None
+) -> Annotations:
+    """Join a file to these ids. `studies` has each sample's, or is None if the ids are features.
+    `sizes` has their library sizes, or NaN."""
     annotations = Annotations()
     if studies is None:
         if path:
             annotations.notes.append(f"{path} is not used: it is about samples, not features.")
         return annotations
     if len(names := list(dict.fromkeys(studies))) > 1:
-        annotations.usable.append(Annotation("study", _indices(studies, names), names, True))
+        annotations.usable.append(Annotation(STUDY, _indices(studies, names), names, True))
+    if sizes is not None and np.fmax.reduce(sizes) >= UNEVEN * np.fmin.reduce(sizes):
+        annotations.usable.append(Annotation(LIBRARY_SIZE, sizes, [], True))
     if path:
         _join(annotations, path, ids)
     return annotations
+
+
+def annotate(values: Path, files: list[Path]) -> Annotations:
+    """Return what is known about the rows of `values.tsv`. There is one file, or none."""
+    table = read_columns(values)
+    sizes = numbers(table["library_size"]) if "library_size" in table else None
+    return read_annotations(next(iter(files), None), table["id"], table.get("study"), sizes)
 
 
 def _join(annotations: Annotations, path: Path, samples: list[str]) -> None:
@@ -79,7 +94,8 @@ def _interpret(name: str, cells: list[str]) -> tuple[Annotation | None, str]:
     values = np.array([_number(cell) for cell in cells])
     found = values[~np.isnan(values)]
     distinct, is_whole = np.unique(found), (found == found.round()).all()
-    are_codes = is_whole and len(distinct) <= min(_MAX_CODES, max(len(found) / 3, 2))
+    most_codes = _MAX_LEVELS if (is_batch := names_a_batch(name)) else _MAX_CODES
+    are_codes = is_whole and len(distinct) <= min(most_codes, max(len(found) / 3, 2))
     texts = [quoted(level) for level in levels if np.isnan(_number(level))]
     are_numbers = len(found) >= (0.8 if len(texts) > 2 else 0.5) * len(filled)
     if are_numbers and len(distinct) > 1 and not are_codes:
@@ -87,14 +103,13 @@ def _interpret(name: str, cells: list[str]) -> tuple[Annotation | None, str]:
         if is_whole and len(distinct) == len(found) and (is_count or is_id_heading(name)):
             return None, "is set aside: its values look like ids"
         note = f"is read as numbers, so these count as unknown: {some(texts)}" if texts else ""
-        return Annotation(name, values, []), note
+        return Annotation(name, values, [], is_batch), note
     if len(levels) > max(0.6 * len(filled), 2):
         return None, "is set aside: its values look like ids, as few samples share one"
     if len(levels) > _MAX_LEVELS:
         return None, f"is set aside: it has {counted(len(levels), 'value')}, above {_MAX_LEVELS}"
-    return Annotation(
-        name, _indices(cells, levels), levels
-    ), respelt and f"is read without regard to letter case, as in {respelt}"
+    note = respelt and f"is read without regard to letter case, as in {respelt}"
+    return Annotation(name, _indices(cells, levels), levels, is_batch), note
 
 
 def _in_one_case(cells: list[str]) -> tuple[list[str], str]:

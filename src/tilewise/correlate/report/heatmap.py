@@ -1,4 +1,4 @@
-"""The matrix in the tree's order, under its dendrogram, its cuts and the annotations."""
+"""The matrix in the tree's order, under its dendrogram, its cuts, the groups and annotations."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -54,9 +54,11 @@ def draw_tree_heatmap(
     cells: np.ndarray,
     measure: Measure,
     cuts: dict[int, np.ndarray],
+    groups: np.ndarray,
     annotations: list[Annotation],
 ) -> None:
-    """Draw `ordered_cells` under the tree. The ids, cuts and annotations are in input order."""
+    """Draw `ordered_cells` under the tree. What is given for each leaf is in input order, and the
+    annotations that matter most are first."""
     order = tree.order()
     names, annotations = [ids[leaf] for leaf in order], annotations[:_MAX_BARS]
     cuts = {k: cut[order] for k, cut in list(cuts.items())[:_MAX_BARS]}
@@ -64,6 +66,7 @@ def draw_tree_heatmap(
         _colours(annotation, _KEY_LINES // len(annotations) - 2) for annotation in annotations
     ]
     bars = [(f"k = {k}", cluster_colours(cut)) for k, cut in cuts.items()]
+    bars += [("groups", cluster_colours(groups[order]))] * bool(groups.any())
     bars += [
         (t.name, colours[order]) for t, (colours, _) in zip(annotations, coloured, strict=True)
     ]
@@ -84,7 +87,12 @@ def draw_tree_heatmap(
         top = place(left, below + side + bars_height + 0.1, side, 1.45)
         top.set_title(shortened(title, 70), fontsize=12)
         _draw_dendrogram(top, tree)
-        _draw_bars(place(left, below + side + 0.05, side, bars_height), bars, list(cuts.values()))
+        _draw_bars(
+            place(left, below + side + 0.05, side, bars_height),
+            bars,
+            [*cuts.values()],
+            groups[order],
+        )
         axes, scale = place(left, below, side, side), place(left + side + 0.12, below, 0.15, side)
         _draw_cells(figure, axes, scale, cells, measure, len(names))
         axes.set_xticks(range(len(labels)), labels, rotation=90, fontsize=font)
@@ -126,7 +134,9 @@ def _draw_cells(
     axes.spines[:].set_visible(False)
 
 
-def _draw_bars(axes: Axes, bars: list[tuple[str, np.ndarray]], cuts: list[np.ndarray]) -> None:
+def _draw_bars(
+    axes: Axes, bars: list[tuple[str, np.ndarray]], cuts: list[np.ndarray], groups: np.ndarray
+) -> None:
     axes.imshow(np.array([colours for _, colours in bars]), aspect="auto", interpolation="nearest")
     axes.set_xticks([])
     axes.set_yticks(range(len(bars)), [shortened(name) for name, _ in bars], fontsize=8)
@@ -136,6 +146,8 @@ def _draw_bars(axes: Axes, bars: list[tuple[str, np.ndarray]], cuts: list[np.nda
         axes.axhline(row + 0.5, color="white", linewidth=3 if row + 1 == len(cuts) else 1)
     for row, clusters in enumerate(cuts):
         number_clusters(axes, clusters, row, 1 / 50)
+    if groups.any():
+        number_clusters(axes, groups, len(cuts), 1 / 50)
 
 
 def _colours(annotation: Annotation, lines: int) -> tuple[np.ndarray, Key]:

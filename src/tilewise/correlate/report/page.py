@@ -1,16 +1,19 @@
-"""The page of a job's trees, and its findings in a few lines for the terminal."""
+"""The page of a job's groups and trees, and its findings in a few lines for the terminal."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
 from pathlib import Path
 
-from tilewise.correlate.cluster import consensus, evidence
+from tilewise.correlate.cluster import evidence, resampling
+from tilewise.correlate.groups.evidence import FEWEST, UNSURE
+from tilewise.correlate.interpret.associations import Association
 from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.prepare.preparation import VALUES
 from tilewise.correlate.read.annotations import Annotations
-from tilewise.correlate.report.grouping import Grouping
+from tilewise.correlate.report.groups import ShownGroups
 from tilewise.correlate.report.suspects import Suspect
-from tilewise.correlate.store.cuts import MAX_K
+from tilewise.correlate.report.trees import ShownTree
 from tilewise.report.numerals import p_value
 from tilewise.report.page import write_page
 from tilewise.runtime.errors import counted, quoted, some
@@ -22,36 +25,34 @@ Agreement = dict[tuple[str, str, int], float]  # By the names of two trees, and 
 class ReportSettings:
     name: str
     between: str
-    transform: str
     methods: list[str]
     linkages: list[str]
     resamples: int
     seed: int
 
 
-def leading(trees: list[Grouping]) -> Grouping:
-    """Choose the best supported tree; among equals one without strays, and then the first."""
-    return max(trees, key=lambda tree: (evidence.SUPPORT.index(tree.support), not tree.strays))
-
-
-def write_trees_page(
+def write_groups_page(
     path: Path,
     settings: ReportSettings,
     description: list[str],
     annotations: Annotations,
     suspects: list[Suspect],
-    trees: list[Grouping],
+    groups: ShownGroups,
+    trees: list[ShownTree],
     agreement: Agreement,
 ) -> None:
-    lead = leading(trees)
+    """The tree that best matches the groups leads the others, and of equals the first."""
+    lead = max(trees, key=lambda tree: tree.agreement)
     agreement = agreement | {(b, a, k): index for (a, b, k), index in agreement.items()}
     write_page(
         Path(__file__).with_name("report.html"),
         path,
         job=settings,
         description=description,
+        preparations=dict.fromkeys(line for line in description if line.startswith(VALUES)),
         annotations=annotations,
         suspects=suspects,
+        groups=groups,
         trees=trees,
         lead=lead,
         agreement={
@@ -59,30 +60,36 @@ def write_trees_page(
             for a in trees
         },
         methods=MEASURES,
-        consensus=consensus,
-        max_k=MAX_K,
+        resampling=resampling,
         limits=evidence,
+        fewest=FEWEST,
+        unsure=UNSURE,
     )
 
 
-def findings(lead: Grouping, between: str, suspects: list[Suspect]) -> Iterator[str]:
+def findings(groups: ShownGroups, between: str, suspects: list[Suspect]) -> Iterator[str]:
     """Say in a few lines what the page opens with."""
-    sizes = some([f"{size:,}" for size in lead.sizes]) if lead.k else ""
-    if not lead.chosen:
-        yield "the number of groups cannot be judged"
-    elif lead.chosen.only_overlaps:
-        yield f"{lead.k} clusters that overlap, of {sizes} {between} ({lead.name})"
-    elif lead.support == "none":
-        yield f"no evidence of distinct groups: at {lead.k} clusters, {lead.chosen.doubt}"
+    found = groups.found
+    if found.k > 1:
+        verdicts = {"none": "no evidence"}
+        each = [
+            f"{group.size:,} ({verdicts.get(group.verdict, group.verdict)})"
+            for group in found.chosen
+        ]
+        yield f"{found.k} groups of {between}: {some(each, limit=8)}"
+    elif len(groups.ids) < 2 * FEWEST:
+        yield f"too few {between} to judge groups, which takes {2 * FEWEST}"
     else:
-        yield f"{lead.k} clusters of {sizes} {between}, with {lead.support} support ({lead.name})"
-    if lead.with_study:
-        yield f"the clusters {lead.relation_to_study} the study, so they may not be biology"
-    related = [
-        (found, q) for found, q in lead.tested if q <= 0.05 and not found.annotation.is_study
-    ]
-    related.sort(key=lambda test: -test[0].strength)
-    if named := [f"{quoted(found.annotation.name)} (q {p_value(q)})" for found, q in related]:
-        yield f"the clusters follow {some(named, limit=3)}"
+        yield "no evidence of groups" if found.splits else "no cut into groups was asked for"
+    for confounder in groups.confounders[:3]:
+        yield f"the groups {confounder.relation} {confounder.label}, so they may not be biology"
+    if related := [_relation(test, found.k) for test in groups.related]:
+        subject = "the groups" if found.k > 1 else "even so, cuts"
+        yield f"{subject} follow {some(related, limit=3)}"
     if names := [*dict.fromkeys(quoted(name) for name, *_ in suspects)]:
         yield f"check {counted(len(names), 'sample')}: {some(names, limit=4)}"
+
+
+def _relation(test: Association, k: int) -> str:
+    at = "" if test.k == k else f"at k = {test.k}, "
+    return f"{quoted(test.annotation.name)} ({at}q {p_value(test.q_value)})"

@@ -11,7 +11,7 @@ from tilewise.io.blocks import Block
 
 
 class Cohort:
-    """The values are transformed, and the features are those that were chosen."""
+    """The values are prepared, and the features are those that were chosen."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.layout = folder, Layout.read(folder)
@@ -19,6 +19,7 @@ class Cohort:
         self.samples: list[str] = names["samples"]
         self.features: list[str] = names["features"]
         self.studies: list[str] = names["studies"]  # Each sample's
+        self.library_sizes: list[float] = names["library_sizes"]  # NaN for logs
         self.between: str = names["between"]
         self.ids: list[str] = names[self.between]  # The vectors'
 
@@ -37,7 +38,12 @@ class Cohort:
 
 
 def write_names(
-    folder: Path, between: str, samples: list[str], features: list[str], studies: list[str]
+    folder: Path,
+    between: str,
+    samples: list[str],
+    features: list[str],
+    studies: list[str],
+    library_sizes: list[float],
 ) -> None:
     names = {"between": between, "samples": samples, "features": features, "studies": studies}
-    (folder / "names.json").write_text(json.dumps(names))
+    (folder / "names.json").write_text(json.dumps(names | {"library_sizes": library_sizes}))

@@ -11,12 +11,12 @@ import numpy as np
 from tilewise.correlate.measures.tiling import count_blocks, equal_spans
 from tilewise.correlate.prepare.join import match_features
 from tilewise.correlate.prepare.submatrix import Submatrix
-from tilewise.correlate.prepare.transforms import TRANSFORMS, sample_totals
+from tilewise.correlate.prepare.transforms import TRANSFORMS
 from tilewise.correlate.store.layout import Layout
 from tilewise.correlate.store.study import Study, as_slice, shifted
 from tilewise.io.blocks import write_block
 from tilewise.runtime import fingerprint
-from tilewise.runtime.errors import InputError, quoted
+from tilewise.runtime.errors import InputError
 
 
 class _Written(NamedTuple):
@@ -28,15 +28,18 @@ class _Written(NamedTuple):
 class Joined:
     """It has the samples of every study, and the features that they share in the first's order."""
 
-    def __init__(self, studies: list[Study]) -> None:
+    def __init__(self, studies: list[Study], threads: int) -> None:
         self.studies, sources = studies, [study.source for study in studies]
         self.settings = studies[0].settings
         self.samples = [sample for source in sources for sample in source.samples]
         edges = [0, *accumulate(len(source.samples) for source in sources)]
         self.spans = [slice(*span) for span in pairwise(edges)]  # Each study's samples
         self.places = match_features(sources)
-        per_million = TRANSFORMS[self.settings.transform].per_million
-        self._totals = [_totals(study) if per_million else None for study in studies]
+        self.shared = [places >= 0 for places in self.places]
+        # Each study is judged and scaled on all its own features, whatever the others are.
+        fit = TRANSFORMS[self.settings.transform].fit
+        self.preparations = [fit(s.samples(threads), s.amounts.largest) for s in studies]
+        self._drop_filtered()
 
     @property
     def feature_count(self) -> int:
@@ -50,18 +53,15 @@ class Joined:
     def read(
         self, features: slice | None = None, samples: slice | None = None
     ) -> Iterator[Submatrix]:
-        """Yield the transformed values of these features and samples, placed among those."""
+        """Yield the prepared values of these features and samples, placed among those."""
         features = features or slice(0, self.feature_count)
         samples = samples or slice(0, len(self.samples))
-        transform = TRANSFORMS[self.settings.transform]
-        for study, span, places, totals in zip(
-            self.studies, self.spans, self.places, self._totals, strict=True
+        for study, span, places, how in zip(
+            self.studies, self.spans, self.places, self.preparations, strict=True
         ):
             wanted = (features.start <= places) & (places < features.stop)
             for sub in study.read(wanted, shifted(samples, -span.start)):
-                values = sub.values
-                if totals is not None:
-                    values = transform.apply(values / totals[sub.samples] * 1e6)
+                values = how.apply(sub.values, sub.samples) if how.apply else sub.values
                 at = shifted(sub.samples, span.start - samples.start)
                 yield Submatrix(values, places[sub.features] - features.start, at)
 
@@ -81,6 +81,21 @@ class Joined:
                 files.append([os.path.relpath(path, folder) for path in block.paths])
         has_gaps = any(study.source.rows.missing for study in self.studies)
         return Layout(length, names, widths, files, has_gaps)
+
+    def _drop_filtered(self) -> None:
+        """Drop the features that no study of counts keeps. One that any keeps may mark it."""
+        kept = [
+            places[how.kept & (places >= 0)]
+            for places, how in zip(self.places, self.preparations, strict=True)
+            if how.kept is not None
+        ]
+        if kept:
+            self.keep(np.isin(np.arange(self.feature_count), np.concatenate(kept)))
+        if not self.feature_count:
+            raise InputError(
+                f"{' and '.join(str(study.source.path) for study in self.studies)}: none of the "
+                "features that they share has enough counts; give every study the same kind of id"
+            )
 
     def _blocks_of_samples(self, study: int, folder: Path) -> Iterator[_Written]:
         """Write one study's blocks. None spans two studies, so they stay when one is added."""
@@ -111,8 +126,8 @@ class Joined:
         return equal_spans(vectors, blocks)
 
     def _is_as_parsed(self, study: int) -> bool:
-        places = self.places[study]
-        return self._totals[study] is None and bool((places == np.arange(len(places))).all())
+        places, how = self.places[study], self.preparations[study]
+        return not how.apply and bool((places == np.arange(len(places))).all())
 
     def _load(self, features: slice, samples: slice) -> np.ndarray:
         """Load these values, laid out as the files are, so that they arrive by plain copies."""
@@ -121,17 +136,3 @@ class Joined:
         for sub in self.read(features, samples):
             values[as_slice(np.asarray(sub.features)), sub.samples] = sub.values
         return values
-
-
-def _totals(study: Study) -> np.ndarray:
-    """Sum each sample over all of its study's features, since a library's size is its own."""
-    source, samples = study.source, len(study.source.samples)
-    everything = study.read(np.ones(len(source.features), bool), slice(0, samples))
-    totals = sample_totals(everything, samples)
-    if not totals.all():
-        empty = int(totals.argmin())
-        raise InputError(
-            f"{source.place_of_sample(empty)}: transform {study.settings.transform} cannot take "
-            f"sample {quoted(source.samples[empty])}, whose counts sum to 0; remove the sample"
-        )
-    return totals

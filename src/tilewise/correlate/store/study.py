@@ -15,15 +15,17 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from tilewise.correlate.measures.tiling import count_blocks, equal_spans
+from tilewise.correlate.prepare.amounts import Amounts
+from tilewise.correlate.prepare.samples import Samples
 from tilewise.correlate.prepare.submatrix import Submatrix
-from tilewise.correlate.prepare.transforms import TRANSFORMS
+from tilewise.correlate.prepare.transforms import TRANSFORMS, check_values
 from tilewise.correlate.read.expression import ExpressionFile
 from tilewise.correlate.store.limits import check_vectors
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.io.blocks import Block, BlockWriter
 from tilewise.io.convert import as_text
 from tilewise.io.lines import estimate_lines
-from tilewise.runtime.errors import InputError
+from tilewise.runtime.errors import quoted
 
 if TYPE_CHECKING:
     from tilewise.io.rows import Rows
@@ -43,11 +45,12 @@ class ParsedBlock:
 
 @dataclass(frozen=True)
 class Study:
-    """A file, or a part of one, has been parsed and, unless that takes totals, transformed."""
+    """A file, or a part of one, has been parsed and transformed as far as single values can be."""
 
     source: ExpressionFile
     settings: SplitSettings
     blocks: list[ParsedBlock]
+    amounts: Amounts
 
     @classmethod
     def parse(
@@ -64,12 +67,13 @@ class Study:
         folder.mkdir(parents=True, exist_ok=True)
         with as_text(matrix, settings.sheet, folder) as text:
             source = ExpressionFile(matrix, text, settings, joined=joined)
-            values = (_transformed(rows, settings) for rows in source.read(threads, part, parts))
+            amounts = Amounts()
+            values = _transformed(source.read(threads, part, parts), settings, amounts)
             if settings.vectors_in_columns:
                 blocks = _write_by_columns(values, _spans(source, settings, joined), folder)
             else:
                 blocks = _write_by_rows(values, folder)
-        return cls(source, settings, blocks)
+        return cls(source, settings, blocks, amounts)
 
     def save_part(self, folder: Path) -> None:
         (folder / _RECORD).write_bytes(pickle.dumps(self))
@@ -82,7 +86,25 @@ class Study:
             blocks += [replace(block, rows=shifted(block.rows, above)) for block in part.blocks]
             above += len(part.source.rows.lines)
         parts[0].source.finish(part.source.rows for part in parts[1:])
+        for part in parts[1:]:
+            parts[0].amounts.extend(part.amounts, part.settings.samples_in)
         return replace(parts[0], blocks=blocks)
+
+    def samples(self, threads: int) -> Samples:
+        source, everything = self.source, np.ones(len(self.source.features), bool)
+
+        def load(span: slice) -> np.ndarray:
+            values = np.empty((span.stop - span.start, len(everything)))
+            for sub in self.read(everything, span):
+                rows = shifted(sub.samples, -span.start)
+                values[rows, as_slice(np.asarray(sub.features))] = sub.values.T
+            return values
+
+        def place(i: int) -> str:
+            return f"{source.place_of_sample(i)}: sample {quoted(source.samples[i])}"
+
+        shape = len(source.features), len(source.samples)
+        return Samples(str(source.path), shape, load, place, threads)
 
     def read(self, wanted: np.ndarray, samples: slice) -> Iterator[Submatrix]:
         """Yield the values of these samples, for the features that `wanted` marks."""
@@ -117,16 +139,13 @@ def _overlap(a: slice, b: slice) -> slice | None:
     return slice(start, stop) if start < stop else None
 
 
-def _transformed(rows: "Rows", settings: SplitSettings) -> np.ndarray:
-    transform = TRANSFORMS[settings.transform]
-    if transform.refuses and (refused := transform.refuses(rows.values)).any():
-        row, column = np.argwhere(refused)[0]
-        raise InputError(
-            f"{rows.place(row, column)}: transform {settings.transform} cannot take "
-            f"{rows.values[row, column]:g}, as it needs {transform.needs}; "
-            "if the values are logs already, set transform: none"
-        )
-    return rows.values if transform.per_million else transform.apply(rows.values)
+def _transformed(
+    read: Iterable["Rows"], settings: SplitSettings, amounts: Amounts
+) -> Iterator[np.ndarray]:
+    for rows in read:
+        check_values(settings.transform, rows.values, rows.place)
+        amounts.extend(Amounts.of(rows.values, settings.samples_in), settings.samples_in)
+        yield TRANSFORMS[settings.transform].on_reading(rows.values)
 
 
 def _spans(source: ExpressionFile, settings: SplitSettings, joined: bool) -> list[slice]:

@@ -19,6 +19,8 @@ from tilewise.workflow.plans.correlate_costs import CorrelateCosts
 from tilewise.workflow.recipes import Recipe, of_files, of_module, of_settings, of_steps
 from tilewise.workflow.section import Job, Section, as_arguments, count_parts, stop
 
+_MOST_PREPARED = 20_000_000  # Values, which take 160 MB
+
 
 class CorrelatePlan(Section):
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
@@ -30,11 +32,21 @@ class CorrelatePlan(Section):
         self.wildcards |= dict.fromkeys(["block", "left", "right"], BLOCK_NAME)
 
     def results(self, name: str) -> list[str]:
-        rules = ["write_matrix", "build_tree", "cut_tree", "draw_heatmap", "write_report"]
+        rules = [
+            "group_vectors",
+            "write_matrix",
+            "build_tree",
+            "cut_tree",
+            "draw_heatmap",
+            "write_report",
+        ]
         if self.jobs[name]["network"]:
             rules = ["write_edges", "report_network"]
         description = self.snakemake.outputs("split_matrix", "description", name=name)
         return description + self._for_each_tree(name, rules)
+
+    def awaited(self, name: str) -> list[str]:
+        return self.snakemake.outputs("gather_prepared", name=name)
 
     def files(self, name: str) -> list[str | None]:
         return [*self.jobs[name]["input"], self.jobs[name]["annotations"]]
@@ -85,6 +97,16 @@ class CorrelatePlan(Section):
 
     def blocks_folder(self, wildcards: Wildcards, input: Inputs) -> str:
         return self.snakemake.outputs("split_matrix", "blocks", name=wildcards.name)[0]
+
+    def prepared_if_small(self, wildcards: Wildcards) -> list[str]:
+        """Where only the cache is gone, the earlier decision stands, as a new one would need the
+        whole input read again."""
+        prepared = self.snakemake.outputs("write_prepared", name=wildcards.name)
+        read = Path(*self.snakemake.outputs("split_matrix", "description", name=wildcards.name))
+        if not self._written_layout(wildcards) and self.snakemake.is_current(read):
+            return [path for path in prepared if Path(path).exists()]
+        layout = self._layout(wildcards)
+        return prepared if layout.vectors * layout.length <= _MOST_PREPARED else []
 
     def block_files(self, side: str) -> Callable[[Wildcards, Inputs], list[Path]]:
         def files(wildcards: Wildcards, input: Inputs) -> list[Path]:
@@ -149,9 +171,10 @@ class CorrelatePlan(Section):
     def annotation_arguments(self, wildcards: Wildcards, input: Inputs) -> list[str]:
         return as_arguments(input.annotations)
 
-    def tree_results(self, wildcards: Wildcards) -> list[str]:
+    def reported(self, wildcards: Wildcards) -> list[str]:
         rules = ["choose_k", "cut_tree", "draw_heatmap"]
-        rules += ["find_neighbours", "find_markers"] * (self.job(wildcards)["between"] == "samples")
+        if self.job(wildcards)["between"] == "samples":
+            rules += ["mark_groups", "find_neighbours", "find_markers"]
         return self._for_each_tree(wildcards.name, rules)
 
     def network_summaries(self, wildcards: Wildcards) -> list[str]:
@@ -160,7 +183,7 @@ class CorrelatePlan(Section):
 
     def report_settings(self, wildcards: Wildcards) -> str:
         job = self.job(wildcards)
-        keys = "between", "transform", "methods", "linkages", "resamples", "seed"
+        keys = "between", "methods", "linkages", "resamples", "seed"
         return json.dumps({"name": wildcards.name} | {key: job[key] for key in keys})
 
     # Recipes
@@ -209,32 +232,46 @@ class CorrelatePlan(Section):
     def values_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.blocks_recipe(wildcards) | _code("describe_values")
 
+    def prepared_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.blocks_recipe(wildcards) | _code("write_prepared")
+
+    def groups_recipe(self, wildcards: Wildcards) -> Recipe:
+        settings = of_settings(self.job(wildcards), "clusters", "seed")
+        return self.blocks_recipe(wildcards) | settings | _code("group_vectors")
+
+    def group_markers_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.groups_recipe(wildcards) | _code("mark_groups")
+
     def neighbours_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.matrix_recipe(wildcards) | _code("find_neighbours")
 
     def choice_recipe(self, wildcards: Wildcards) -> Recipe:
-        settings = of_settings(self.job(wildcards), "resamples", "seed")
-        return self.clusters_recipe(wildcards) | settings | _code("describe_values", "choose_k")
+        cuts = self.clusters_recipe(wildcards) | self.groups_recipe(wildcards)
+        return cuts | of_settings(self.job(wildcards), "resamples") | _code("choose_k")
 
     def markers_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.clusters_recipe(wildcards) | _code("find_markers")
 
     def heatmap_recipe(self, wildcards: Wildcards) -> Recipe:
         shown = of_files(*self.annotations(wildcards)) | _label(wildcards.method)
-        return self.clusters_recipe(wildcards) | shown | _code("describe_values", "draw_heatmap")
+        cuts = self.clusters_recipe(wildcards) | self.groups_recipe(wildcards)
+        return cuts | shown | _code("describe_values", "draw_heatmap")
 
     def report_recipe(self, wildcards: Wildcards) -> Recipe:
         job = self.job(wildcards)
         if job["network"]:
             recipe, steps = _code("report_network"), [self.edges_recipe]
         else:
-            recipe = _code("write_report", "find_neighbours", "find_markers")
+            recipe = _code("write_report", "mark_groups", "find_neighbours", "find_markers")
             steps = [self.choice_recipe, self.heatmap_recipe]
         for method in job["methods"]:
             recipe |= _label(method)
             for step in steps:
                 recipe |= step(SimpleNamespace(name=wildcards.name, method=method))
         return recipe | of_settings(job, "methods", "linkages")
+
+    def record_recipe(self, wildcards: Wildcards) -> Recipe:
+        return self.report_recipe(wildcards) | self.prepared_recipe(wildcards)
 
     def _place(self, wildcards: Wildcards) -> str:
         return f"{self.source}, at correlate.{wildcards.name}"

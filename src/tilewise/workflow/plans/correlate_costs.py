@@ -14,6 +14,7 @@ from tilewise.workflow.section import Job
 # Tiles that take fewer core seconds than this in all are computed by the job that merges them,
 # since starting a job for each would take about as long.
 _LIGHT_SECONDS = 5
+_QUICK_SECONDS = 1
 _RANKING_SECONDS = 4e-8  # For each value
 _STORING_SECONDS = 4e-8  # For each pair
 _SCREENING_SHARE = 0.5  # Of a tile's time, since a screen has single precision and stores nothing
@@ -36,12 +37,7 @@ class CorrelateCosts:
         if not layout or self.job(wildcards)["blocks"] != "auto":
             return False
         ranks = on_ranks * layout.vectors * layout.length
-        each = _pair_seconds(wildcards, layout)
-        each = (
-            each * _SCREENING_SHARE if self.job(wildcards)["network"] else each + _STORING_SECONDS
-        )
-        seconds = each * layout.vectors**2 / 2
-        return seconds + _RANKING_SECONDS * ranks < _LIGHT_SECONDS and ranks <= _MOST_RANKS_HELD
+        return self._seconds(wildcards, layout) < _LIGHT_SECONDS and ranks <= _MOST_RANKS_HELD
 
     def parse(self) -> Needs:
         return self.resources.needs(_parse_memory, per_input_byte(3e-8))
@@ -91,7 +87,12 @@ class CorrelateCosts:
         return self.resources.needs(self._matrix_memory, seconds)
 
     def matrix_threads(self, wildcards: Wildcards) -> int:
-        return self.busy_threads(wildcards) if self.is_light(wildcards) else 1
+        """A quick matrix leaves a core to the groups, which would otherwise wait for it."""
+        if not self.is_light(wildcards) or not (layout := self.layout(wildcards)):
+            return 1
+        has_groups = self.resources.snakemake.is_planned("group_vectors", wildcards.name)
+        spares = has_groups and self._seconds(wildcards, layout) < _QUICK_SECONDS
+        return max(self.busy_threads(wildcards) - spares, 1)
 
     def edges_threads(self, wildcards: Wildcards) -> int:
         return max(self.matrix_threads(wildcards), self.resources.threads(4e6))
@@ -109,20 +110,45 @@ class CorrelateCosts:
             libraries_mb,
         )
 
+    def groups(self) -> Needs:
+        seconds = self._by_layout(lambda layout: 10 + 6e-8 * layout.vectors * layout.length)
+        return self.resources.needs(self._by_layout(_groups_memory), seconds, libraries_mb=350)
+
+    def groups_threads(self, wildcards: Wildcards) -> int:
+        """Up to a few hundred samples, the step takes less than the others that run beside it."""
+        layout = self.layout(wildcards)
+        return min(self.resources.threads(1e9), 4) if layout and layout.vectors > 700 else 1
+
+    def prepared(self) -> Needs:
+        seconds = self._by_layout(lambda layout: 4e-8 * layout.vectors * layout.length)
+        memory = self._by_layout(lambda layout: 3 * min(layout.blocks * layout.block_bytes, 2e8))
+        return self.resources.needs(memory, seconds)
+
     def consensus(self) -> Needs:
         return self.resources.needs(
             per_input_byte(1, most=6e8),
             lambda wildcards, input: 5e-9 * input.size + 0.2 * self.job(wildcards)["resamples"],
         )
 
+    def _seconds(self, wildcards: Wildcards, layout: Layout) -> float:
+        """Estimate the core seconds of all a method's ranks and tiles."""
+        ranks = MEASURES[wildcards.method].on_ranks * layout.vectors * layout.length
+        each = _pair_seconds(wildcards, layout)
+        each = (
+            each * _SCREENING_SHARE if self.job(wildcards)["network"] else each + _STORING_SECONDS
+        )
+        return each * layout.vectors**2 / 2 + _RANKING_SECONDS * ranks
+
     def _by_layout(self, estimate: Callable[[Layout], float]) -> Estimate:
         return lambda wildcards, input: estimate(it) if (it := self.layout(wildcards)) else 0
 
     def _split_memory(self, wildcards: Wildcards, input: Inputs) -> float:
-        """Unless the parsed values are the blocks, each block is put together in memory."""
+        """Unless the parsed values are sure to be the blocks, each is put together in memory."""
         job = self.job(wildcards)
-        is_copied = job["top_variable"] or job["transform"] == "log_cpm" or len(job["input"]) > 1
-        is_copied = is_copied or not SplitSettings.of_job(job).vectors_in_columns
+        is_copied = job["top_variable"] or job["transform"] not in ("none", "log2")
+        is_copied = (
+            is_copied or len(job["input"]) > 1 or not SplitSettings.of_job(job).vectors_in_columns
+        )
         size = sum(map(os.path.getsize, job["input"]))
         block = min(6e8, 20 * size) if job["blocks"] == "auto" else 4 * size / job["blocks"]
         return bool(is_copied) * block + (0 if input.parts else _parse_memory(wildcards, input))
@@ -148,6 +174,11 @@ def _parse_memory(wildcards: Wildcards, input: Inputs) -> float:
 def _tile_memory(layout: Layout) -> float:
     """With missing values, ranks are held whole and each pair has sums of its own."""
     return 0.4 * layout.block_bytes + 16 * layout.tile_bytes
+
+
+def _groups_memory(layout: Layout) -> float:
+    """Several copies are held of up to 8,000 features, for the landmarks and for one block."""
+    return 30 * min(layout.length, 8000) * max(min(layout.vectors, 1000), layout.width)
 
 
 def _screening_memory(layout: Layout) -> float:

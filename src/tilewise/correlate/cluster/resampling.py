@@ -5,15 +5,14 @@ clusters. That takes only a cross table. The consensus matrix itself is kept for
 members.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from math import ceil
 
 import numpy as np
 
 from tilewise.correlate.arithmetic import ratio
-from tilewise.correlate.cluster.hclust import hclust
+from tilewise.correlate.cluster.hclust import cut_square
 from tilewise.correlate.cluster.partitions import cross_table
 
 SHARE = 0.8
@@ -41,19 +40,6 @@ def drawn_size(members: int) -> int:
     return min(ceil(SHARE * members), members - 1, MAX_DRAWN)
 
 
-def cluster(distances: np.ndarray, linkage: str, ks: Collection[int]) -> dict[int, np.ndarray]:
-    """Build the tree of a square matrix, and return its cuts."""
-    tree = hclust(distances[_upper(len(distances))].astype(float), linkage)
-    finest, above = tree.pruned(min(max(ks), tree.leaves))
-    leaves = np.array(finest) - 1
-    return {k: np.array(above.cut(min(k, above.leaves)))[leaves] - 1 for k in ks}
-
-
-@lru_cache(1)
-def _upper(size: int) -> np.ndarray:
-    return ~np.tri(size, dtype=bool)
-
-
 def resample(
     distances: np.ndarray,
     cuts: dict[int, np.ndarray],
@@ -70,7 +56,7 @@ def resample(
     for drawn in _draws(members, tracked, resamples, rng):
         present = np.isin(tracked, drawn)
         both_drawn += (pairs := present[:, None] & present)
-        for k, found in cluster(distances[drawn].take(drawn, axis=1), linkage, cuts).items():
+        for k, found in cut_square(distances[drawn].take(drawn, axis=1), linkage, cuts).items():
             own = cuts[k][drawn]
             table = cross_table(own, found, (k, k))
             sizes = table.sum(axis=1)

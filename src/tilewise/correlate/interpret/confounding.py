@@ -1,0 +1,69 @@
+"""Do the groups follow how the samples were handled, and not what they are?"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from tilewise.correlate.interpret.associations import SIGNIFICANT, Association
+from tilewise.runtime.errors import quoted
+
+STUDY, LIBRARY_SIZE = "study", "library size"
+UNEVEN = 1.5  # Library sizes that differ less than so many times cannot make groups.
+
+_PARTLY, _WHOLLY = 0.4, 0.8
+_BATCH = re.compile(
+    r"batch|\b(seq|sequencing)?(plate|run|site|lane|flow ?cell|cent(er|re)|lab|laboratory)s?"
+    r"(id|no|nr|num|number|name|date)?\b"
+)
+_IN_THE_BODY = re.compile(
+    r"\b(primary|tumou?r|cancer|metasta\w*|anatom\w*|body|biopsy|resection|disease|lesion|relapse"
+    r"|recurrence|tissue(?! source)) (\w+ )?site|\bsite of (?!collection)|germinal cent"
+)
+
+
+def names_a_batch(heading: str) -> bool:
+    """Tell whether a heading names a batch, plate, run or site. A tumour's site is none."""
+    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)).lower()
+    return bool(_BATCH.search(words)) and not _IN_THE_BODY.search(words)
+
+
+@dataclass(frozen=True)
+class Confounder:
+    name: str
+    strength: float
+    relation: str  # What the groups do to it
+
+    @property
+    def label(self) -> str:
+        return f"the {self.name}" if self.name in (STUDY, LIBRARY_SIZE) else quoted(self.name)
+
+
+def confounders(tested: list[Association], k: int) -> list[Confounder]:
+    """List the technical annotations that the cut into k follows enough to matter."""
+    found = [test for test in tested if test.k == k and test.annotation.is_technical]
+    return [
+        Confounder(test.annotation.name, test.strength, _relation(test))
+        for test in sorted(filter(_matters, found), key=lambda test: -test.strength)
+    ]
+
+
+def _matters(test: Association) -> bool:
+    """A cut that is the batches themselves matters even among too few samples for a test."""
+    if test.annotation.name == LIBRARY_SIZE and not test.annotation.levels:
+        medians = test.table[test.rows.index("median")]
+        if np.nanmax(medians) < UNEVEN * np.nanmin(medians):
+            return False
+    is_same = len(test.annotation.levels) == test.k == np.count_nonzero(test.table)
+    return test.strength >= _PARTLY and (test.p_value <= SIGNIFICANT or is_same)
+
+
+def _relation(test: Association) -> str:
+    """With more groups than batches, some of the split is within a batch."""
+    if test.strength < _WHOLLY:
+        return "partly follow"
+    return (
+        "follow, and divide further,"
+        if 0 < len(test.annotation.levels) < test.k
+        else "merely follow"
+    )

@@ -1,0 +1,53 @@
+"""Telling from a study's values what they are: counts, intensities, or something to leave alone."""
+
+from enum import Enum
+
+from tilewise.correlate.prepare.samples import Samples
+from tilewise.correlate.prepare.survey import survey
+
+SMALL = 100  # Logs, proportions and percentages never exceed this.
+FEWEST_FEATURES = 50  # Fewer may be unlike measurements, and do not show a sample's scale.
+
+_SKEWED = 2.5  # As a log-normal is whose values typically differ 1.75-fold from their median
+_UNEVEN = 1.5
+_LARGEST_LOG = 40
+
+
+class Kind(Enum):
+    COUNTS = "raw counts"
+    ESTIMATED_COUNTS = "estimated counts"
+    INTENSITIES = "skewed, such as intensities or TPM"
+    RATIOS = "ratios"
+    SMALL = f"none is above {SMALL}, as with logs, ratios or proportions"
+    FEW = f"under {FEWEST_FEATURES} features are too few to tell what they are"
+    OTHER = "neither counts nor skewed"
+
+
+def judge(samples: Samples, largest: float) -> Kind:
+    """Tell what the values are. The largest is known from reading, and spares logs a pass."""
+    if largest <= SMALL:
+        return Kind.SMALL
+    if samples.features < FEWEST_FEATURES:
+        return Kind.FEW
+    seen = survey(samples)
+    if not (seen.skew > _SKEWED or (seen.lowest >= 0 and seen.unevenness > _UNEVEN)):
+        return Kind.OTHER
+    # Whole intensities are told from counts by a floor that they were raised to, or by their size.
+    has_floor = seen.lowest > 1 and seen.at_lowest > 0.02
+    if seen.whole == 1 and seen.lowest >= 0 and seen.least_positive < 1000 and not has_floor:
+        return Kind.COUNTS
+    # Estimates are often whole, or else seldom far below one read. TPM has the same total in all.
+    is_counted = seen.whole > 0.2 or (seen.under_half < 0.15 and seen.at_lowest > 0.01)
+    if is_counted and seen.lowest == 0 and seen.least_positive < 5 and seen.unevenness > 1.01:
+        return Kind.ESTIMATED_COUNTS
+    low, high = seen.usual_means
+    return Kind.RATIOS if seen.lowest > 0 and low > 0.5 and high < 4 else Kind.INTENSITIES
+
+
+def are_logs(samples: Samples, largest: float) -> bool:
+    """Tell whether values are logs: small, not whole, and without the long tail of amounts."""
+    if not 1 < largest <= _LARGEST_LOG:
+        return False
+    seen = survey(samples)
+    are_percentages = abs(seen.usual_total - 100) < 1
+    return seen.whole < 1 and not are_percentages and largest < 12 * seen.mean_positive
