@@ -64,7 +64,7 @@ if optimize.jobs:
 rule all:
     default_target: True
     input:
-        plan.results(),
+        plan.results,
 
 
 onstart:

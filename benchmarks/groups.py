@@ -42,7 +42,8 @@ VARIANTS = [
         for tops in [(100, 300), (1000, 3000), (50, 200, 800, 3200)]
     ),
     *({"views._BIMODAL_SIZES": sizes} for sizes in [(50, 200), (200, 600), (10**6,)]),
-    *({"views._WILD_SHARE": share} for share in (0, 0.1)),
+    *({"views._MOST_WILD": most} for most in (1, 20)),
+    *({"cleaning._MOST_KNOTS": most} for most in (1, 4)),
     *({"views._MOST_WEIGHED": most} for most in (1, 3000)),
     *({"candidates._FLOOR_QUANTILE": quantile} for quantile in (0.25, 0.5, 0.9)),
 ]
@@ -120,7 +121,8 @@ def along(rng: np.random.Generator, places: np.ndarray) -> np.ndarray:
 
 
 def depths(rng: np.random.Generator, samples: int) -> np.ndarray:
-    return 10 ** rng.random(samples)
+    """Spread evenly, or at the two ends."""
+    return 10 ** rng.random(samples).round(rng.choice([0, 9]))
 
 
 def counts(rng: np.random.Generator, samples: int) -> np.ndarray:

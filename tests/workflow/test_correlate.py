@@ -69,6 +69,16 @@ def test_many_prepared_values_are_written_only_when_named(tmp_path, values):
     assert "write_prepared" in run_workflow(tmp_path, jobs, root=clone).rules
 
 
+def test_few_prepared_values_are_there_after_any_whole_run(tmp_path, values):
+    jobs, prepared = {"a": {"input": "in.csv"}}, tmp_path / "results/correlate/a/prepared.parquet"
+    assert run_workflow(tmp_path, jobs, "results/correlate/a/groups.tsv").rules
+    shutil.rmtree(tmp_path / "results/cache")
+    assert "write_prepared" in run_workflow(tmp_path, jobs).rules
+    prepared.unlink()
+    assert run_workflow(tmp_path, jobs).rules == ["write_prepared"]
+    assert run_workflow(tmp_path, jobs).rules == []
+
+
 def test_only_what_a_change_touches_runs_again(tmp_path, values):
     job = {"input": "in.csv"}
     assert run_workflow(tmp_path, {"a": job}, MATRIX).rules == ["split_matrix", "write_matrix"]

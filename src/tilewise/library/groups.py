@@ -36,7 +36,8 @@ class GroupedStudy:
     def __repr__(self) -> str:
         chosen = self.evidence[self.evidence["k"] == self.k]
         each = ", ".join(map("{} ({})".format, chosen["size"], chosen["verdict"]))
-        found = f"{self.k} groups: {each}" if self.k > 1 else "no evidence of groups"
+        alone = "no evidence of groups" if len(self.evidence) else "not cut"
+        found = f"{self.k} groups: {each}" if self.k > 1 else alone
         return f"<{len(self.groups):,} samples, {found}>"
 
 

@@ -52,13 +52,14 @@ class Plan:
         self.provenance = ProvenancePlan(self.sections)
         self.needs, self.records = Resources(snakemake).needs, make_records_marker()
 
-    def results(self) -> list[str]:
+    def results(self, wildcards: Wildcards) -> list[str]:
         """List all that the config's jobs make by default."""
         return [
             path
             for section, plan in self.sections.items()
             for name in plan.jobs
             for path in plan.results(name)
+            + plan.known_extras(name)
             + self.snakemake.outputs("write_provenance", section=section, name=name)
         ]
 

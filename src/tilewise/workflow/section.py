@@ -44,6 +44,10 @@ class Section(ABC):
         """List the files that stand for results which a job makes by default only for some data."""
         return []
 
+    def known_extras(self, name: str) -> list[str]:
+        """List those results themselves, where an earlier run has shown that they are due."""
+        return []
+
     def record_recipe(self, wildcards: Wildcards) -> Recipe:
         """Return the recipe of all that a job makes by default."""
         return self.report_recipe(wildcards)

@@ -142,3 +142,47 @@ def test_any_small_matrix_gets_a_whole_answer(rng):
         assert all(
             set(groups[f"k{k}"]) == {*range(1, k + 1)} for k in range(2, min(shape[1], 8) + 1)
         )
+
+
+def test_two_depths_are_not_two_groups(rng):
+    for _ in range(3):
+        means = rng.lognormal(3, 2, (3000, 1)) * np.repeat([1, 10], 30)
+        assert tilewise.find_groups(rng.poisson(means * rng.gamma(8, 1 / 8, means.shape))).k == 1
+        noisy = means * rng.lognormal(2, 0.3, means.shape) + rng.normal(0, 50, means.shape)
+        assert tilewise.find_groups(noisy).k == 1
+
+
+@pytest.mark.parametrize("clusters", [None, 2])
+def test_a_rare_group_leaves_the_other_samples_whole(rng, clusters):
+    values = rng.normal(7, 2, (2000, 1)) + rng.normal(0, 0.5, (2000, 200))
+    values[:200, -4:] += 2
+    study = tilewise.find_groups(values, clusters)
+    assert list(study.groups.group) == list(study.groups.k2) == [1] * 196 + [2] * 4
+
+
+def test_replicates_count_once_unless_they_are_the_design(rng):
+    def replicated(values, times):
+        values = np.repeat(values, times, axis=1)
+        return tilewise.find_groups(values + rng.normal(0, 0.15, values.shape))
+
+    assert replicated(planted(rng, [30], 0)[0], 2).k == 1
+    assert replicated(planted(rng, [30], 0)[0], [3] + [1] * 29).k == 1
+    values, truth = planted(rng, (18, 12))
+    assert match(replicated(values, 2), truth.repeat(2)) == 1
+    assert match(replicated(planted(rng, [5], 0)[0], 3), np.arange(15) // 3) == 1
+
+
+def test_among_logged_intensities_a_zero_is_missing(rng):
+    values, truth = planted(rng, (20, 20, 20), 3)
+    values += 18 + 3 * rng.random(60)
+    is_seen = rng.random(values.shape) > 1 / (1 + np.exp(values - 24))
+    with_zeros, with_gaps = (
+        tilewise.find_groups(np.where(is_seen, values, x)) for x in (0, np.nan)
+    )
+    assert match(with_zeros, truth) == 1 and with_zeros.groups.equals(with_gaps.groups)
+
+
+def test_a_sample_without_values_has_no_confidence(rng):
+    values, _ = planted(rng, (20, 20))
+    values[:, 3] = np.nan
+    assert tilewise.find_groups(values).groups.confidence[3] == 0

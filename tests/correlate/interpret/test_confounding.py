@@ -20,6 +20,7 @@ CUTS = {2: THIRDS // 2, 3: THIRDS}
         "BATCH_ID",
         "plate",
         "PlateID",
+        "Study",
         "plate2",
         "run date",
         "tissue_source_site",
@@ -30,7 +31,18 @@ def test_a_heading_that_names_a_batch(heading):
 
 
 @pytest.mark.parametrize(
-    "heading", ["platelets", "template", "trunk", "primary_site", "Tumor Site", "site of biopsy"]
+    "heading",
+    [
+        "platelets",
+        "template",
+        "trunk",
+        "primary_site",
+        "Tumor Site",
+        "site of biopsy",
+        "site_primary",
+        "lab_value_ldh",
+        "run_in_period",
+    ],
 )
 def test_a_heading_that_does_not(heading):
     assert not names_a_batch(heading)

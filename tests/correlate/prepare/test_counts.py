@@ -1,11 +1,15 @@
 """Counts, against edgeR."""
 
+import os
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import tilewise
-from helpers import ROOT
+from helpers import ROOT, run_command
 from tilewise.correlate.prepare import samples
 
 EDGER = ROOT / "tests/data/edger"
@@ -49,3 +53,26 @@ def test_a_missing_count_stays_missing_and_moves_the_others_little():
     found = tilewise.prepare(counts)
     assert found.isna().sum().sum() == 1 and np.isnan(found.s1[row])
     assert (found - answer("deep")).abs().max().max() < 0.05
+
+
+def test_a_real_file_of_estimates_is_prepared_as_edger_does_it(tmp_path):
+    """Its ties at the edge of the trimming turn on the last bit of a library's size."""
+    path = Path(
+        os.environ.get("TILEWISE_DATA", ""), "expression/real/salmon.merged.gene_counts.tsv.gz"
+    )
+    has_edger = (
+        shutil.which("Rscript") and not run_command(["Rscript", "-e", "library(edgeR)"], ".").status
+    )
+    if not (path.exists() and has_edger):
+        pytest.skip("needs $TILEWISE_DATA, and R with edgeR (Debian: r-bioc-edger)")
+    counts = tilewise.read_matrix(path)
+    found = tilewise.prepare(counts)
+    counts.loc[found.index].to_numpy().T.tofile(tmp_path / "kept")
+    script = (
+        f"kept <- matrix(readBin('kept', 'double', {found.size}), {len(found)}); library(edgeR);"
+        "writeBin(c(cpm(calcNormFactors(DGEList(kept)), log = TRUE)), 'answer')"
+    )
+    assert run_command(["Rscript", "-e", script], tmp_path).status == 0
+    np.testing.assert_allclose(
+        found.T.to_numpy().ravel(), np.fromfile(tmp_path / "answer"), 0, 1e-8
+    )

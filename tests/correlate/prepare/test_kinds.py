@@ -26,13 +26,19 @@ KINDS = {
         lambda rng, x: per_million(rng.poisson(x / 50) / rng.uniform(1, 9, (1500, 1))),
         "skewed",
     ),
+    "a panel's counts": (lambda rng, x: rng.poisson(x[:30] + 20), "raw counts"),
+    "FPKM, filtered": (
+        lambda rng, x: (x / 60 * (rng.random(x.shape) > 0.03))[x.mean(axis=1) > 60],
+        "skewed",
+    ),
+    "logs and a typo": (lambda rng, x: np.where(x == x[0, 0], 999, np.log2(x + 1)), "few samples"),
     "intensities": (lambda rng, x: x + rng.normal(0, 40, x.shape), "skewed"),
     "whole, floored": (lambda rng, x: np.maximum(x.round(), 20), "skewed"),
     "logs": (lambda rng, x: np.log2(x), "none is above"),
     "proportions": (lambda rng, x: x / x.sum(axis=0), "none is above"),
-    "ratios": (lambda rng, x: rng.lognormal(0, 1.3, x.shape), "ratios"),
+    "ratios": (lambda rng, x: rng.lognormal(0, 1.5, x.shape), "ratios"),
     "bell-shaped": (lambda rng, x: rng.normal(1000, 100, x.shape), "neither"),
-    "a few measurements": (lambda rng, x: x[:12], "under 50"),
+    "a few measurements": (lambda rng, x: x[:12], "there are too few"),
 }
 
 
@@ -67,8 +73,10 @@ def test_the_workflow_prepares_as_the_library_does_and_says_so(pipeline, rng):
 
 @pytest.mark.parametrize("transform", ["log_cpm", "log_tmm"])
 def test_a_transform_for_counts_refuses_logs(pipeline, rng, transform):
+    logs = np.log1p(per_million(amounts(rng)) / 100)
+    logs[0, 0] = 999
     with pytest.raises(tilewise.InputError, match=r"input.csv: .* look like logs already"):
-        pipeline(np.log2(amounts(rng) + 1), transform=transform)
+        pipeline(logs, transform=transform)
 
 
 def test_joined_studies_are_each_judged_alone(pipeline, tmp_path, rng):

@@ -128,7 +128,7 @@ def test_parts_change_no_line_number(pipeline, tmp_path, parts):
     rows = [f"g{i},{i},{i * i}" if i % 7 else "" for i in range(2, 40)]
     path = tmp_path / "in.csv"
     path.write_text("\n".join(["gene,a,b", *rows, "__ambiguous,1,1"]))
-    run = pipeline(path, parts=parts)
+    run = pipeline(path, parts=parts, transform="none")
     assert stored(run)[:, 0].tolist() == [i for i in range(2, 40) if i % 7]
     assert "'__ambiguous' (line 40)" in (run.folder / "input.txt").read_text()
     for fault in "g33,33,x", "g33,33":

@@ -53,17 +53,18 @@ class Candidates:
             values[own] = np.clip((chosen - self.means[own, None]) / self.unit, -_FAR, _FAR)
         return values
 
-    def landmarks(self, blocks: Sequence[Rows]) -> tuple[np.ndarray, np.ndarray]:
-        """Choose the landmarks, and return their numbers and their values.
+    def landmarks(self, blocks: Sequence[Rows]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Choose the landmarks, and return their numbers and their values. Last is each sample's
+        squared distance from the centre.
 
-        They are in the order of their distance from the centre, so that the order in which samples
-        were given has no effect on anything that follows.
+        They are in the order of that distance, so that the order in which samples were given
+        has no effect on anything that follows.
         """
         edges = np.cumsum([0, *(block.width for block in blocks)])
         if edges[-1] <= MAX_LANDMARKS:
             values = np.hstack([self.read(block) for block in blocks])
-            order = np.argsort(_squared_lengths(values), kind="stable")
-            return order, values[:, order]
+            order = np.argsort(lengths := _squared_lengths(values), kind="stable")
+            return order, values[:, order], lengths
         lengths = np.concatenate([_squared_lengths(self.read(block)) for block in blocks])
         evenly = np.linspace(0, len(lengths) - 1, MAX_LANDMARKS).round().astype(int)
         order = np.argsort(lengths, kind="stable")[evenly]
@@ -71,7 +72,7 @@ class Candidates:
         for block, start, stop in zip(blocks, edges, edges[1:], strict=False):
             own = (start <= order) & (order < stop)
             values[:, own] = self.read(block, order[own] - start)
-        return order, values
+        return order, values, lengths
 
 
 def _placed_rows(block: Rows) -> Iterator[tuple[slice, np.ndarray]]:

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from tilewise.correlate.cluster.numbers import MAX_K, cluster_numbers
+from tilewise.correlate.groups.absent import ZeroAsMissing, has_false_zeros
 from tilewise.correlate.groups.candidates import Candidates
 from tilewise.correlate.groups.cleaning import Cleaning
 from tilewise.correlate.groups.clusterings import Clusterings, clusterings, principal_components
 from tilewise.correlate.groups.consensus import Consensus
 from tilewise.correlate.groups.evidence import Evidence, Groups
 from tilewise.correlate.groups.placing import Placement, place
+from tilewise.correlate.groups.replicates import originals
 from tilewise.correlate.groups.verdicts import Judge, choose
 from tilewise.correlate.groups.views import View, views
 from tilewise.correlate.measures.vectors import Rows
@@ -27,36 +29,39 @@ def find_groups(
     The result does not depend on their order, on how they are dealt into blocks, or on `threads`.
     """
     count = sum(block.width for block in blocks)
+    usual = cluster_numbers([], count, name)
     numbers = [k for k in cluster_numbers(asked, count, name) if k <= MAX_K]
-    ks = sorted(k for k in numbers or cluster_numbers([], count, name) if k > 1)
+    ks = sorted(k for k in numbers or usual if k > 1)
     cuts = {1: np.zeros(count, int)} if 1 in asked else {}
+    blocks = [*map(ZeroAsMissing, blocks)] if has_false_zeros(blocks) else blocks
     candidates, places = Candidates.of(blocks), np.full((count, 2), np.nan)
     confidence, evidence = np.ones(count), list[Evidence]()
     if not ks or not len(candidates.rows):  # Identical samples are dealt out in turn.
         return Groups(cuts | {k: np.arange(count) % k for k in ks}, 1, confidence, [], places)
-    landmarks, values = candidates.landmarks(blocks)
-    cleaning = Cleaning.of(values)
-    values = cleaning.apply(values)
 
+    tried = sorted({*ks, *usual})  # A small group may show only in a finer cut than is asked for.
     with blas_threads(1):
-        seen, products, agreed = _agree(values, candidates.floors, ks, seed, threads)
-        places[landmarks] = principal_components(products, 2)
-        judge = Judge(values, candidates.floors, seed)
-        judged = {k: judge.judge(consensus) for k, consensus in agreed.items()}
-        placed = everyone = {k: Placement.of_landmarks(agreed[k], products) for k in ks}
-        if len(landmarks) < count:
-            cleaned = (cleaning.apply(candidates.read(block)) for block in blocks)
-            everyone = place(cleaned, seen, values, placed)
+        landmarks, values, lengths = candidates.landmarks(blocks)
+        cleaning = Cleaning.of(values, candidates.floors)
+        values = cleaning.apply(values)
+        distinct, copies = np.unique(originals(values, max(tried)), return_inverse=True)
+        values = values if len(distinct) == len(copies) else values[:, distinct]
+        seen, products, agreed = _agree(values, candidates.floors, tried, seed, threads)
+        places[landmarks] = principal_components(products, 2)[copies]
+        judged = Judge(values, candidates.floors, seed).judge_all(agreed)
+        placed = {k: Placement.of_landmarks(judged[k].consensus, products) for k in ks}
+        cleaned = (cleaning.apply(candidates.read(block)) for block in blocks)
+        others = place(cleaned, seen, values, placed) if len(landmarks) < count else {}
 
-    chosen = ks[0] if [*asked] == ks[:1] else choose(judged)
+    chosen = ks[0] if [*asked] == ks[:1] else choose({k: judged[k] for k in ks})
     for k in ks:
-        groups = everyone[k].groups.copy()
-        groups[landmarks] = placed[k].groups
+        groups = others[k].groups if others else np.empty(count, int)
+        if k == chosen:
+            confidence[:] = others[k].confidence if others else 0
+            confidence[landmarks], confidence[lengths == 0] = placed[k].confidence[copies], 0
+        groups[landmarks] = placed[k].groups[copies]
         cuts[k], renumbered = _largest_first(groups, judged[k].evidence)
         evidence += renumbered
-    if chosen > 1:
-        confidence[:] = everyone[chosen].confidence
-        confidence[landmarks] = placed[chosen].confidence
     return Groups(cuts, chosen, confidence, evidence, places)
 
 
@@ -64,7 +69,7 @@ def _agree(
     values: np.ndarray, floors: np.ndarray | None, ks: list[int], seed: int, threads: int
 ) -> tuple[list[View], np.ndarray, dict[int, Consensus]]:
     """Return the views, the mean of the landmarks' inner products in them, and the consensus at
-    each k. Each k has its own random numbers, so that none affects another."""
+    each k. Each k has its own random numbers."""
 
     def cluster(seen: tuple[View, np.ndarray]) -> tuple[View, np.ndarray, Clusterings]:
         view, points = seen

@@ -28,23 +28,23 @@ class Gaps:
             np.fill_diagonal(products, 0)  # A sample's own noise would draw it to its group.
         shared = np.nan_to_num(ratio(self._products[-1] ** 2, self._lengths)).max(axis=1)
         unshared = self._lengths - shared
-        self._is_outlier = unshared > _OUTLYING * np.median(unshared) + 1e-3 * self._lengths.mean()
+        self.is_outlier = unshared > _OUTLYING * np.median(unshared) + 1e-3 * self._lengths.mean()
 
     def without_strays(self, groups: np.ndarray) -> np.ndarray:
-        """Return the groups as they are judged. An outlier is in none, which is -1. Members of a
-        cluster too small to count join their nearest sample's group, or they would leave a gap."""
-        groups = np.where(self._is_outlier, -1, groups)
-        is_small = np.bincount(groups + 1)[groups + 1] < FEWEST
-        hosts, strays = (np.flatnonzero(side & ~self._is_outlier) for side in (~is_small, is_small))
+        """Return the groups as they are judged. Members of a cluster that is too small to count,
+        outliers aside, join their nearest sample's group, or they would leave a gap."""
+        is_small = np.bincount(groups, ~self.is_outlier)[groups] < FEWEST
+        hosts, strays = np.flatnonzero(~is_small & ~self.is_outlier), np.flatnonzero(is_small)
         if not len(hosts):
-            return np.full(len(groups), -1)
+            return np.zeros_like(groups)
         nearness = 2 * self._products[-1][np.ix_(strays, hosts)] - self._lengths[hosts]
+        groups = groups.copy()
         groups[strays] = groups[hosts[nearness.argmax(axis=1)]]
         return groups
 
     def between(self, groups: np.ndarray, k: int) -> np.ndarray:
         """Return the gap between each two groups, which is clear from 1, and their distance in
-        standard deviations."""
+        standard deviations. A sample of the group -1 is left out."""
         members = (groups[:, None] == np.arange(k)).astype(np.float32)
         sizes, found = (
             members.sum(axis=0),

@@ -7,7 +7,7 @@ chance, and half the gap makes a group clear. So a verdict owes nothing to group
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
@@ -26,10 +26,11 @@ COHESIVE, VERY_COHESIVE = 0.15, 0.7
 
 @dataclass(frozen=True)
 class Judged:
+    consensus: Consensus
     evidence: list[Evidence]
     distinct: int  # The number of groups, if those without evidence between them were one
     cuts_a_cloud: bool
-    eigengap: float
+    merged: np.ndarray  # Each sample's group, if the parts of each cloud and its strays were one
 
     @property
     def is_clear(self) -> bool:
@@ -46,16 +47,30 @@ class Judge:
         self._gaps = Gaps(values, self._floored.var(axis=1))
         self._bimodality: dict[bytes, float] = {}
 
+    def judge_all(self, agreed: dict[int, Consensus]) -> dict[int, Judged]:
+        """Judge every k. Most clusterings would sooner halve a large cloud than set a small group
+        apart. So a finer cut whose clouds are made whole replaces one with fewer real groups.
+        """
+        found = {k: self.judge(consensus) for k, consensus in agreed.items()}
+        for finer in [*found.values()]:
+            k = int(finer.merged.max()) + 1
+            if finer.cuts_a_cloud and k in found and found[k].distinct < finer.distinct:
+                whole = replace(finer.consensus, groups=finer.merged, eigengap=agreed[k].eigengap)
+                if (judged := self.judge(whole)).distinct > found[k].distinct:
+                    found[k] = judged
+        return found
+
     def judge(self, consensus: Consensus) -> Judged:
         members = indicators(consensus.groups)
         sizes, k = members.sum(axis=0).astype(int), members.shape[1]
         together = members.T @ consensus.affinities / sizes[:, None]
         cohesions = together.diagonal() - np.where(np.eye(k), 0, together).max(axis=1)
-        groups = self._gaps.without_strays(consensus.groups)
+        hosts = self._gaps.without_strays(consensus.groups)
+        groups = np.where(self._gaps.is_outlier, -1, hosts)
         gaps, separations = self._gaps.between(groups, k)
 
         verdicts, bimodalities = np.full(k, "none", object), np.full(k, nan)
-        distinct, cuts_a_cloud = 0, False
+        distinct, cuts_a_cloud, wholes = 0, False, np.arange(k)
         for joined in _joined(gaps < 1, np.unique(groups[groups >= 0])):
             if len(joined) == 1:
                 verdicts[joined] = "clear" if np.isfinite(gaps[joined]).any() else "none"
@@ -67,7 +82,8 @@ class Judge:
                 stands_apart = gaps[group].min() >= 0.5 and cohesions[group] >= VERY_COHESIVE
                 verdicts[group] = "clear" if stands_apart and excess > VERY_BIMODAL else "weak"
             distinct += max(len(holding), 1)
-            cuts_a_cloud |= excess <= BIMODAL
+            if excess <= BIMODAL:
+                cuts_a_cloud, wholes[joined] = True, joined[0]
 
         nearest = gaps.argmin(axis=1)
         evidence = [
@@ -84,7 +100,8 @@ class Judge:
             )
             for group in range(k)
         ]
-        return Judged(evidence, distinct, cuts_a_cloud, consensus.eigengap)
+        merged = np.unique(wholes[hosts], return_inverse=True)[1]
+        return Judged(consensus, evidence, distinct, cuts_a_cloud, merged)
 
     def _excess(self, among: np.ndarray) -> float:
         if (key := among.tobytes()) not in self._bimodality:
@@ -100,7 +117,7 @@ def choose(judged: dict[int, Judged]) -> int:
     sound = [k for k in some if not judged[k].cuts_a_cloud]
     if not sound:
         return max(some, key=lambda k: (judged[k].distinct, -k), default=1)
-    best = max(sound, key=lambda k: judged[k].eigengap)
+    best = max(sound, key=lambda k: judged[k].consensus.eigengap)
     # Groups within groups agree well at several k, and the finest whose groups are all clear is it.
     return max([best, *(k for k in sound if judged[k].is_clear)])
 

@@ -22,7 +22,7 @@ from tilewise.correlate.groups.modules import best_gains, modules, standardised
 _WEIGHTS = {100: 1, 300: 1, 1000: 1, 3000: 1.5}  # By the number of features
 _BIMODAL_SIZES = 100, 300
 _MOST_WEIGHED = 1000
-_WILD_SHARE = 0.04  # A feature is not chosen for a rise in fewer of the samples than this.
+_WILD_SHARE, _MOST_WILD = 0.04, 5  # A feature is not chosen for a rise in so few samples.
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def _rises(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     are lowered to the next, so that outliers choose no features."""
     ordered, samples = np.sort(values, axis=1), values.shape[1]
     medians = (ordered[:, [(samples - 1) // 2]] + ordered[:, [samples // 2]]) / 2
-    wild = min(max(2, int(_WILD_SHARE * samples)), samples // 4)
+    wild = min(max(2, int(_WILD_SHARE * samples)), samples // 4, _MOST_WILD)
     return medians, np.clip(ordered, medians, ordered[:, [-1 - wild]]).var(axis=1)
 
 

@@ -13,19 +13,21 @@ UNEVEN = 1.5  # Library sizes that differ less than so many times cannot make gr
 
 _PARTLY, _WHOLLY = 0.4, 0.8
 _BATCH = re.compile(
-    r"batch|\b(seq|sequencing)?(plate|run|site|lane|flow ?cell|cent(er|re)|lab|laboratory)s?"
+    r"batch|^(study|lab)( id| name)?$"
+    r"|\b(seq|sequencing)?(plate|run|site|lane|flow ?cell|cent(er|re)|laboratory)s?"
     r"(id|no|nr|num|number|name|date)?\b"
 )
-_IN_THE_BODY = re.compile(
+_CLINICAL = re.compile(
     r"\b(primary|tumou?r|cancer|metasta\w*|anatom\w*|body|biopsy|resection|disease|lesion|relapse"
-    r"|recurrence|tissue(?! source)) (\w+ )?site|\bsite of (?!collection)|germinal cent"
+    r"|recurrence|tissue(?! source)) (\w+ )?site|\bsite (of (?!collection)|primary|detail)"
+    r"|germinal cent|\brun in\b"
 )
 
 
 def names_a_batch(heading: str) -> bool:
     """Tell whether a heading names a batch, plate, run or site. A tumour's site is none."""
     words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)).lower()
-    return bool(_BATCH.search(words)) and not _IN_THE_BODY.search(words)
+    return bool(_BATCH.search(words)) and not _CLINICAL.search(words)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,8 @@ def of_categories(table: np.ndarray, seed: int) -> Outcome:
             _chi_squared_tail((rows - 1) * (columns - 1), statistic),
             strength,
         )
-    return "Fisher's test, by random tables", _fisher_random(table, seed), strength
+    count, p_value = _fisher_random(table, seed)
+    return f"Fisher's test, {count:,} random tables", p_value, strength
 
 
 def of_numbers(values: np.ndarray, clusters: np.ndarray) -> Outcome:
@@ -67,8 +68,9 @@ def _fisher_exact(table: np.ndarray) -> float:
     return min(float(np.exp(_log_chance(table, as_rare)).sum()), 1)
 
 
-def _fisher_random(table: np.ndarray, seed: int) -> float:
-    """Estimate the chance of a table with these margins that is no likelier than this one.
+def _fisher_random(table: np.ndarray, seed: int) -> tuple[int, float]:
+    """Estimate the chance of a table with these margins that is no likelier than this one, and
+    return it after the number of random tables that it is as good as.
 
     None is drawn if all tables that there could be, each as likely as this one, would be rare
     together. Few are drawn if those show that it is common (Besag and Clifford, 1991).
@@ -77,12 +79,12 @@ def _fisher_random(table: np.ndarray, seed: int) -> float:
     rows, bars = np.sort(table.sum(axis=1))[:-1], np.array(table.shape[1] - 1)
     ways = _log_factorial(rows + bars) - _log_factorial(rows) - _log_factorial(bars)
     if ways.sum() + _log_chance(table, rarity) < np.log(RARE):
-        return RARE
+        return RANDOM_TABLES, RARE
     for count in _FIRST_TABLES, RANDOM_TABLES:
         as_rare = int((_random_rarities(table, count, rng) >= rarity - 1e-7).sum())
         if as_rare >= _ENOUGH_AS_RARE:
             break
-    return (1 + as_rare) / (1 + count)
+    return count, (1 + as_rare) / (1 + count)
 
 
 def _random_rarities(table: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

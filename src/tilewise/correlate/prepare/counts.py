@@ -46,7 +46,7 @@ def effective_sizes(samples: Samples, kept: np.ndarray) -> np.ndarray:
 
     def summary(counts: np.ndarray) -> tuple[float, float, float]:
         counts = np.nan_to_num(counts[rows], copy=False)
-        return counts.sum(), np.quantile(counts, 0.75), np.sqrt(counts).sum()
+        return _total(counts), np.quantile(counts, 0.75), np.sqrt(counts).sum()
 
     sizes, quartiles, breadths = np.array([*samples.map(summary)]).T
     check_totals(sizes, samples, "counts of the kept features")
@@ -61,13 +61,16 @@ def effective_sizes(samples: Samples, kept: np.ndarray) -> np.ndarray:
 def trimmed_mean_ratio(counts: np.ndarray, reference: np.ndarray) -> float:
     """Return the mean log2 ratio of two samples' shares, each weighted by its precision, without
     the features of the most extreme ratios and abundances."""
-    ratios, abundances, variances = _compare(
-        counts, np.nansum(counts), reference, np.nansum(reference)
-    )
+    ratios, abundances, variances = _compare(counts, _total(counts), reference, _total(reference))
     if not ratios.any():
         return 0.0
     inner = _is_inner(ratios, _RATIO_TRIM) & _is_inner(abundances, _ABUNDANCE_TRIM)
     return float(np.average(ratios[inner], weights=1 / variances[inner])) if inner.any() else 0.0
+
+
+def _total(counts: np.ndarray) -> float:
+    """Sum in extended precision, as R does, since a total's last bit also decides ties."""
+    return float(np.nansum(counts, dtype=np.longdouble))
 
 
 @kernel

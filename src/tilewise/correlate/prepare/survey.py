@@ -14,10 +14,11 @@ class Survey:
     lowest: float
     least_positive: float
     mean_positive: float
-    at_lowest: float  # The share of values that equal their sample's lowest
+    at_lowest: float  # The share of values that repeat their sample's lowest
     whole: float  # The share of positive values that are whole numbers
     under_half: float  # The share of positive values under 10 that are under 0.5
     skew: float  # How many times further the 95th percentile is from the median than the 5th
+    usual_largest: float  # Of a sample
     usual_total: float
     unevenness: float  # The 90th percentile of the samples' totals over the 10th
     usual_means: tuple[float, float]  # The quartiles of the features' means
@@ -28,7 +29,7 @@ def survey(samples: Samples) -> Survey:
     for row, positive_part in samples.map(lambda values: (_summary(values), np.fmax(values, 0))):
         rows += [row] if row else []
         sums += positive_part
-    lowest, least, skews, totals, *counts = np.array(rows).T
+    lowest, least, largest, skews, totals, *counts = np.array(rows).T
     present, at_lowest, positive, whole, under_half, under_ten = np.sum(counts, axis=1)
     low, middle, high = np.quantile(totals, [0.1, 0.5, 0.9])
     return Survey(
@@ -39,6 +40,7 @@ def survey(samples: Samples) -> Survey:
         whole=whole / positive,
         under_half=under_half / under_ten if under_ten else nan,
         skew=float(np.median(skews)),
+        usual_largest=float(np.median(largest)),
         usual_total=middle,
         unevenness=high / low,
         usual_means=tuple(np.quantile(sums / samples.count, [0.25, 0.75])),
@@ -56,9 +58,9 @@ def _summary(values: np.ndarray) -> list[float]:
     skew = (high - middle) / (middle - low) if middle > low else inf
     counts: list[Any] = [
         len(ordered),
-        ordered.searchsorted(ordered[0], "right"),
+        ordered.searchsorted(ordered[0], "right") - 1,
         len(positive),
         np.count_nonzero(positive == positive.round()),
         *positive.searchsorted([0.5, 10]),
     ]
-    return [ordered[0], positive[0], skew, positive.sum(), *counts]
+    return [ordered[0], positive[0], positive[-1], skew, positive.sum(), *counts]

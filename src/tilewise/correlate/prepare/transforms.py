@@ -54,7 +54,7 @@ def _log2(samples: Samples, largest: float) -> Preparation:
 
 
 def _log_cpm(samples: Samples, largest: float) -> Preparation:
-    _refuse_logs("log_cpm", samples, largest)
+    _refuse_logs("log_cpm", samples)
     totals = np.array([*samples.map(np.nansum)])
     check_totals(totals, samples, "counts")
     return Preparation(
@@ -64,7 +64,7 @@ def _log_cpm(samples: Samples, largest: float) -> Preparation:
 
 
 def _log_tmm(samples: Samples, largest: float) -> Preparation:
-    _refuse_logs("log_tmm", samples, largest)
+    _refuse_logs("log_tmm", samples)
     done = _of_counts(samples)
     return replace(done, description=f"transform log_tmm; {done.description}")
 
@@ -75,11 +75,11 @@ def _of_counts(samples: Samples) -> Preparation:
     return log_tmm(samples)
 
 
-def _refuse_logs(name: str, samples: Samples, largest: float) -> None:
-    if are_logs(samples, largest):
+def _refuse_logs(name: str, samples: Samples) -> None:
+    if are_logs(samples):
         raise InputError(
             f"{samples.name}: transform {name} needs counts, but these values look like logs "
-            f"already, being fractions no larger than {largest:.3g}; set transform: auto or none"
+            "already, being small fractions; set transform: auto or none"
         )
 
 

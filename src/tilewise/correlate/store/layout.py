@@ -10,6 +10,7 @@ from typing import Self
 from tilewise.correlate.measures.tiling import Pair, block_pairs
 
 BLOCK_NAME = r"[0-9a-f]{16}_\d+"
+SMALL_PART = "small"  # This file marks a parsed part that `transform: auto` would leave as it is.
 
 
 @dataclass(frozen=True)

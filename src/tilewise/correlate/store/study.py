@@ -16,10 +16,12 @@ import numpy as np
 
 from tilewise.correlate.measures.tiling import count_blocks, equal_spans
 from tilewise.correlate.prepare.amounts import Amounts
+from tilewise.correlate.prepare.kinds import SMALL
 from tilewise.correlate.prepare.samples import Samples
 from tilewise.correlate.prepare.submatrix import Submatrix
 from tilewise.correlate.prepare.transforms import TRANSFORMS, check_values
 from tilewise.correlate.read.expression import ExpressionFile
+from tilewise.correlate.store.layout import SMALL_PART
 from tilewise.correlate.store.limits import check_vectors
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.io.blocks import Block, BlockWriter
@@ -77,6 +79,8 @@ class Study:
 
     def save_part(self, folder: Path) -> None:
         (folder / _RECORD).write_bytes(pickle.dumps(self))
+        if self.amounts.largest <= SMALL:
+            (folder / SMALL_PART).touch()
 
     @classmethod
     def of_parts(cls, folders: Iterable[Path]) -> Self:

@@ -1,6 +1,7 @@
 """The plan of `correlate`: which files each step reads, and what each result is made from."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
@@ -44,6 +45,10 @@ class CorrelatePlan(Section):
             rules = ["write_edges", "report_network"]
         description = self.snakemake.outputs("split_matrix", "description", name=name)
         return description + self._for_each_tree(name, rules)
+
+    def known_extras(self, name: str) -> list[str]:
+        layout = self._written_layout(SimpleNamespace(name=name))
+        return self._prepared(name, layout) if layout and self._is_split(name) else []
 
     def awaited(self, name: str) -> list[str]:
         return self.snakemake.outputs("gather_prepared", name=name)
@@ -99,14 +104,13 @@ class CorrelatePlan(Section):
         return self.snakemake.outputs("split_matrix", "blocks", name=wildcards.name)[0]
 
     def prepared_if_small(self, wildcards: Wildcards) -> list[str]:
-        """Where only the cache is gone, the earlier decision stands, as a new one would need the
-        whole input read again."""
-        prepared = self.snakemake.outputs("write_prepared", name=wildcards.name)
-        read = Path(*self.snakemake.outputs("split_matrix", "description", name=wildcards.name))
-        if not self._written_layout(wildcards) and self.snakemake.is_current(read):
-            return [path for path in prepared if Path(path).exists()]
-        layout = self._layout(wildcards)
-        return prepared if layout.vectors * layout.length <= _MOST_PREPARED else []
+        """Where only the cache is gone, a finished run's decision stands, as a new one would need
+        the whole input read again."""
+        name = wildcards.name
+        (record,) = self.snakemake.outputs("write_provenance", section="correlate", name=name)
+        if not self._written_layout(wildcards) and self._is_split(name) and Path(record).exists():
+            return [*filter(os.path.exists, self.snakemake.outputs("write_prepared", name=name))]
+        return self._prepared(name, self._layout(wildcards))
 
     def block_files(self, side: str) -> Callable[[Wildcards, Inputs], list[Path]]:
         def files(wildcards: Wildcards, input: Inputs) -> list[Path]:
@@ -272,6 +276,14 @@ class CorrelatePlan(Section):
 
     def record_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.report_recipe(wildcards) | self.prepared_recipe(wildcards)
+
+    def _prepared(self, name: str, layout: Layout) -> list[str]:
+        is_small = layout.vectors * layout.length <= _MOST_PREPARED
+        return self.snakemake.outputs("write_prepared", name=name) if is_small else []
+
+    def _is_split(self, name: str) -> bool:
+        (description,) = self.snakemake.outputs("split_matrix", "description", name=name)
+        return self.snakemake.is_current(Path(description))
 
     def _place(self, wildcards: Wildcards) -> str:
         return f"{self.source}, at correlate.{wildcards.name}"

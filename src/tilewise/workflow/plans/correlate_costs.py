@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from tilewise.correlate.measures import MEASURES
-from tilewise.correlate.store.layout import Layout
+from tilewise.correlate.store.layout import SMALL_PART, Layout
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.workflow.internals import Inputs, Wildcards
 from tilewise.workflow.resources import Estimate, Needs, Resources, per_input_byte
@@ -145,7 +146,9 @@ class CorrelateCosts:
     def _split_memory(self, wildcards: Wildcards, input: Inputs) -> float:
         """Unless the parsed values are sure to be the blocks, each is put together in memory."""
         job = self.job(wildcards)
-        is_copied = job["top_variable"] or job["transform"] not in ("none", "log2")
+        are_small = input.parts and all(Path(part, SMALL_PART).exists() for part in input.parts)
+        as_read = job["transform"] in ("none", "log2") or (job["transform"] == "auto" and are_small)
+        is_copied = job["top_variable"] or not as_read
         is_copied = (
             is_copied or len(job["input"]) > 1 or not SplitSettings.of_job(job).vectors_in_columns
         )

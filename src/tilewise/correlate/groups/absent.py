@@ -1,0 +1,31 @@
+"""Logged intensities in which 0 stands for a value that was not seen, as proteomics has them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tilewise.correlate.interpret.moments import CACHED_VALUES
+from tilewise.correlate.measures.vectors import Rows
+
+
+class ZeroAsMissing:
+    def __init__(self, block: Rows) -> None:
+        self._block, self.width, self.length = block, block.width, block.length
+
+    def iter_rows(self, count: int) -> Iterator[np.ndarray]:
+        return (np.where(rows == 0, np.nan, rows) for rows in self._block.iter_rows(count))
+
+
+def has_false_zeros(blocks: Sequence[Rows]) -> bool:
+    """Tell whether there are zeros, and all other values are fractions far above them. The first
+    values of most data show that they are not."""
+    low, high, has_zeros = np.inf, 0.0, False
+    for block in blocks:
+        for rows in block.iter_rows(max(CACHED_VALUES // block.width, 1)):
+            is_zero = rows == 0
+            has_zeros |= bool(is_zero.any())
+            low = np.fmin.reduce(rows, axis=None, where=~is_zero, initial=low)
+            high = np.fmax.reduce(rows, axis=None, initial=high)
+            if high > 3 * low:
+                return False
+    return has_zeros and high > low and not (low.is_integer() and high.is_integer())
