@@ -8,7 +8,7 @@ from tilewise.align.alignment_format import parse_alignment
 from tilewise.align.mappings import Mapping
 from tilewise.align.sssom import parse_sssom
 from tilewise.align.vocabulary import OBO_IN_OWL
-from tilewise.io.files import open_bytes
+from tilewise.io.files import read_whole
 
 log = logging.getLogger(__name__)
 
@@ -16,8 +16,7 @@ Ends = frozenset[object]
 
 
 def read_reference(path: Path) -> list[Mapping]:
-    with open_bytes(path) as file:
-        content = file.read().lstrip(b"\xef\xbb\xbf \t\r\n")
+    content = read_whole(path).lstrip(b"\xef\xbb\xbf \t\r\n")
     if content.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
         return parse_alignment(content, path)
     return parse_sssom(content.decode(errors="replace"), path)

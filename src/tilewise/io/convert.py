@@ -6,7 +6,6 @@ A row keeps its number, so a message about line 7 means row 7 of the sheet.
 import codecs
 import csv
 import io
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,9 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from tilewise.io.extents import check_extents
 from tilewise.io.files import blaming, open_bytes
+from tilewise.io.lines import copy_text
 from tilewise.runtime.errors import InputError, quoted, some
 
 _BATCH_VALUES = 1 << 22
@@ -47,8 +48,9 @@ def as_text(path: Path, sheet: str | None, scratch: Path | None = None) -> Itera
 
 
 def _from_utf16(path: Path, copy: Path) -> None:
-    with open_bytes(path) as file, copy.open("w", encoding="utf-8") as out:
-        shutil.copyfileobj(io.TextIOWrapper(file, "utf-16"), out)
+    with open_bytes(path) as file:
+        chunks = iter(partial(io.TextIOWrapper(file, "utf-16").read, 1 << 20), "")
+        copy_text(map(str.encode, chunks), path, copy)
 
 
 def _from_workbook(path: Path, copy: Path, sheet: str | None) -> None:
@@ -57,7 +59,8 @@ def _from_workbook(path: Path, copy: Path, sheet: str | None) -> None:
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     names = book.sheet_names
-    wanted = (name for name in names if sheet in (None, name))
+    wanted = [name for name in names if sheet in (None, name)]
+    check_extents(path, wanted)
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
     chosen = [cells for cells in sheets if sheet or cells.height]
     if len(chosen) != 1:

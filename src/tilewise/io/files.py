@@ -11,6 +11,7 @@ from xopen import xopen
 from tilewise.runtime.errors import InputError, is_full_disk
 
 _ENCODINGS = ["utf_8", "cp1252"]  # In order of preference
+_MOST_EXPANSION, _ALWAYS_READ = 200, 1 << 25
 
 
 @contextmanager
@@ -45,3 +46,21 @@ def decode(raw: bytes) -> str:
     matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     possible = {encoding for match in matches for encoding in match.could_be_from_charset}
     return raw.decode(next((e for e in _ENCODINGS if e in possible), "utf_8"), "replace")
+
+
+def read_whole(path: Path) -> bytes:
+    """Read a file that is parsed in memory, unless it is packed far tighter than real data."""
+    most = max(_MOST_EXPANSION * path.stat().st_size, _ALWAYS_READ)
+    with open_bytes(path) as file:
+        if len(content := file.read(_ALWAYS_READ)) < _ALWAYS_READ:
+            return content
+        size = len(content)
+        while size <= most and (content := file.read(1 << 22)):  # It is measured before it is held.
+            size += len(content)
+    if size > most:
+        raise InputError(
+            f"{path}: it expands to over {_MOST_EXPANSION} times its size, so it is mostly "
+            "repeats; check it and, if it is sound, give it decompressed"
+        )
+    with open_bytes(path) as file:
+        return file.read()

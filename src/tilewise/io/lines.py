@@ -1,7 +1,7 @@
 """The bytes of a text file, in runs of whole lines that can be parsed apart from each other."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BufferedReader, FileIO
 from pathlib import Path
@@ -13,7 +13,7 @@ from tilewise.io.files import blaming, open_bytes
 from tilewise.runtime.errors import InputError
 
 BYTES_AT_A_TIME = 1 << 21
-MAX_LINE_BYTES = 1 << 30
+MAX_LINE_BYTES = 250_000_000  # Room for ten million values
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,26 @@ def rest_of_line(file: BufferedReader, newline: bytes, path: Path) -> bytes:
         while len(read) < MAX_LINE_BYTES and read[-1:] != newline and (ahead := file.peek(1)):
             read += file.read(ahead.find(newline) + 1 or len(ahead))
         line = bytes(read)
-    if len(line) >= MAX_LINE_BYTES:
-        raise InputError(f"{path}: a line is longer than 1 GB; save the table transposed")
+    _check_length(len(line), path)
     return line
+
+
+def copy_text(chunks: Iterable[bytes], path: Path, copy: Path) -> None:
+    """Write a file's text as it is unpacked or decoded, and stop at a line that is too long."""
+    with copy.open("wb") as file:
+        length = 0
+        for chunk in chunks:
+            end = max(last := chunk.rfind(b"\n"), chunk.rfind(b"\r", last + 1))
+            _check_length(length := len(chunk) + (length if end < 0 else -end - 1), path)
+            file.write(chunk)
+
+
+def _check_length(length: int, path: Path) -> None:
+    if length >= MAX_LINE_BYTES:
+        raise InputError(
+            f"{path}: a line is longer than {MAX_LINE_BYTES // 10**6} MB; check that it is a "
+            "table, or save it transposed"
+        )
 
 
 def load(lines: Lines, padding: int) -> np.ndarray:

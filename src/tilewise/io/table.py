@@ -15,6 +15,7 @@ from tilewise.runtime.errors import InputError, quoted
 
 _SEPARATORS = "\t;, "  # In order of preference
 _HEAD_LINES, _HEAD_BYTES, _FEWEST_LINES, _MOST_LINES = 200, 1 << 18, 6, 20_000
+_MOST_CELLS = 10_000_000  # Of a line
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GCT_SIZES = re.compile(rb"#1\.3\W+\d+\W+\d+\W+\d+\W+(\d+)")
 
@@ -82,6 +83,11 @@ def _read_head(path: Path) -> tuple[bytes, list[tuple[int, int]], list[str]]:
         while number < _MOST_LINES and (raw := rest_of_line(file, newline, path)):
             number, stop = number + 1, stop + len(raw)
             line = raw.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").replace(b"\r", b" ")
+            if len(line) > _MOST_CELLS and max(map(line.count, _SEPARATORS.encode())) > _MOST_CELLS:
+                raise InputError(
+                    f"{path}, line {number}: over {_MOST_CELLS:,} cells; check that it is a table, "
+                    "or save it transposed"
+                )
             is_metadata = line.startswith((b"!", b'"!'))  # GEO's can be as wide as its table.
             if line.strip(_SEPARATORS.encode() + b'"') and not is_metadata:
                 places.append((number, stop))

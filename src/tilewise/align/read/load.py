@@ -18,7 +18,7 @@ from tilewise.align.read.obo import add_obo
 from tilewise.align.read.rdf import Graph, add_graph, index_triples
 from tilewise.align.safe_xml import MAX_DEPTH, vet_xml
 from tilewise.align.vocabulary import RDF
-from tilewise.io.files import decode, open_bytes
+from tilewise.io.files import decode, read_whole
 from tilewise.runtime.errors import InputError, counted, some
 
 log = logging.getLogger(__name__)
@@ -59,8 +59,7 @@ def read_ontology(file: Path, imports: dict[str, str]) -> Ontology:
 
 
 def _add_file(builder: Builder, path: Path) -> None:
-    with open_bytes(path) as file:
-        content = file.read().removeprefix(b"\xef\xbb\xbf")
+    content = read_whole(path).removeprefix(b"\xef\xbb\xbf")
     head = content[: 1 << 16]
     try:
         if _XML.match(head):

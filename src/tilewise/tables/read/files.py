@@ -1,8 +1,8 @@
 """Opening a table of any form."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from tilewise.io.convert import as_text
 from tilewise.io.files import blaming, open_bytes
-from tilewise.io.lines import size_in_advance
+from tilewise.io.lines import copy_text, size_in_advance
 from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.columns import tidied
 from tilewise.tables.plan import Source
@@ -35,11 +35,9 @@ def plain_text(source: Source, scratch: Path, limit: int | None = None) -> Path:
     with as_text(path, source.sheet, scratch) as text:
         if size_in_advance(text) is not None:
             return path if text == path else text.rename(copy)
-        with open_bytes(text) as packed, copy.open("wb") as unpacked:
-            if limit:
-                unpacked.write(packed.read(limit))
-            else:
-                shutil.copyfileobj(packed, unpacked, 1 << 20)
+        with open_bytes(text) as packed:
+            chunks = [packed.read(limit)] if limit else iter(partial(packed.read, 1 << 20), b"")
+            copy_text(chunks, path, copy)
     return copy
 
 
