@@ -186,3 +186,11 @@ def test_a_sample_without_values_has_no_confidence(rng):
     values, _ = planted(rng, (20, 20))
     values[:, 3] = np.nan
     assert tilewise.find_groups(values).groups.confidence[3] == 0
+
+
+@pytest.mark.parametrize(("conditions", "replicates"), [(4, 5), (6, 3), (8, 3)])
+def test_conditions_are_found_however_tight_each_one_is(rng, conditions, replicates):
+    truth = np.arange(conditions).repeat(replicates)
+    noise = rng.normal(size=(1000, len(truth))) * np.linspace(0.25, 1.2, conditions)[truth]
+    values = rng.normal(size=(1000, conditions))[:, truth] + noise
+    assert match(tilewise.find_groups(values), truth) == 1

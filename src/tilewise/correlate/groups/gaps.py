@@ -46,10 +46,8 @@ class Gaps:
         """Return the gap between each two groups, which is clear from 1, and their distance in
         standard deviations. A sample of the group -1 is left out."""
         members = (groups[:, None] == np.arange(k)).astype(np.float32)
-        sizes, found = (
-            members.sum(axis=0),
-            np.stack([np.full((k, k), np.inf), np.full((k, k), nan)]),
-        )
+        sizes = members.sum(axis=0)
+        found = np.stack([np.full((k, k), np.inf), np.full((k, k), nan)])
         leanings = [ratio(products @ members, sizes - members) for products in self._products]
         for a, b in combinations(np.flatnonzero(sizes), 2):
             lines = (leaning[:, a] - leaning[:, b] for leaning in leanings)

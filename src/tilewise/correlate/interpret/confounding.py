@@ -61,11 +61,7 @@ def _matters(test: Association) -> bool:
 
 
 def _relation(test: Association) -> str:
-    """With more groups than batches, some of the split is within a batch."""
     if test.strength < _WHOLLY:
         return "partly follow"
-    return (
-        "follow, and divide further,"
-        if 0 < len(test.annotation.levels) < test.k
-        else "merely follow"
-    )
+    divides_a_batch = 0 < len(test.annotation.levels) < test.k
+    return "follow, and divide further," if divides_a_batch else "merely follow"

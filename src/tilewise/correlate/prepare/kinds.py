@@ -1,6 +1,7 @@
 """Telling from a study's values what they are: counts, intensities, or something to leave alone."""
 
 from enum import Enum
+from functools import partial
 
 import numpy as np
 
@@ -57,11 +58,8 @@ def judge(samples: Samples, largest: float) -> Kind:
 
 def are_logs(samples: Samples) -> bool:
     """Tell whether values are logs: small, not whole, and without the long tail of amounts."""
-    if (
-        not 1
-        < np.median([*samples.map(lambda values: np.fmax.reduce(values, initial=0))])
-        <= _LARGEST_LOG
-    ):
+    largest = np.median([*samples.map(partial(np.fmax.reduce, initial=0))])
+    if not 1 < largest <= _LARGEST_LOG:
         return False
     seen = survey(samples)
     are_percentages = abs(seen.usual_total - 100) < 1
