@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tilewise.correlate.groups.find import find_groups
-from tilewise.correlate.interpret.moments import Standardised
+from tilewise.correlate.interpret.moments import z_scores
 from tilewise.correlate.store.cohort import Cohort
 from tilewise.correlate.store.groups import write_groups
 from tilewise.runtime.job import run
@@ -14,7 +14,7 @@ def group_vectors(
 ) -> None:
     """Features are grouped by their pattern, whatever their level and spread."""
     cohort = Cohort(blocks)
-    vectors = cohort.blocks if cohort.between == "samples" else [*map(Standardised, cohort.blocks)]
+    vectors = cohort.blocks if cohort.between == "samples" else [*map(z_scores, cohort.blocks)]
     write_groups(groups, cohort.ids, find_groups(vectors, cuts, seed, threads, f"correlate.{name}"))
 
 

@@ -20,3 +20,9 @@ def unit_rows(values: np.ndarray) -> np.ndarray:
     """Scale each row to a length of 1, unless it is all zeros."""
     lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
     return np.asarray(values / np.where(lengths > 0, lengths, 1)[:, None])
+
+
+def squares_between(products: np.ndarray) -> np.ndarray:
+    """Return the squared distances between points, given their inner products."""
+    lengths = products.diagonal()
+    return np.asarray(np.maximum(lengths + lengths[:, None] - 2 * products, 0))

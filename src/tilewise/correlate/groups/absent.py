@@ -1,19 +1,15 @@
 """Logged intensities in which 0 stands for a value that was not seen, as proteomics has them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from tilewise.correlate.interpret.moments import CACHED_VALUES
-from tilewise.correlate.measures.vectors import Rows
+from tilewise.correlate.measures.vectors import Converted, Rows
 
 
-class ZeroAsMissing:
-    def __init__(self, block: Rows) -> None:
-        self._block, self.width, self.length = block, block.width, block.length
-
-    def iter_rows(self, count: int) -> Iterator[np.ndarray]:
-        return (np.where(rows == 0, np.nan, rows) for rows in self._block.iter_rows(count))
+def zeros_as_missing(block: Rows) -> Rows:
+    return Converted(block, lambda rows: np.where(rows == 0, np.nan, rows))
 
 
 def has_false_zeros(blocks: Sequence[Rows]) -> bool:

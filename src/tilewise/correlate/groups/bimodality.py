@@ -14,7 +14,7 @@ score is held against three models without groups.
 
 import numpy as np
 
-from tilewise.correlate.arithmetic import highest
+from tilewise.correlate.arithmetic import highest, squares_between
 from tilewise.correlate.groups.clusterings import leading_eigenvectors
 from tilewise.correlate.groups.evidence import FEWEST
 from tilewise.correlate.groups.modules import best_gains, modules, standardised
@@ -53,8 +53,7 @@ def _tamed(values: np.ndarray) -> np.ndarray:
     """Standardise the features, and draw in each sample that is unusually far from its neighbours.
     A few noisy samples would otherwise stand at the ends of every module."""
     values = standardised(values)
-    products = values.T @ values
-    squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    squares = squares_between(values.T @ values)
     isolation = np.sqrt(np.maximum(np.partition(squares, FEWEST, axis=1)[:, FEWEST], 1e-6))
     weights = np.minimum(np.median(isolation) / isolation, 1)
     values = (values - np.average(values, axis=1, weights=weights**2, keepdims=True)) * weights

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigh
 
-from tilewise.correlate.arithmetic import unit_rows
+from tilewise.correlate.arithmetic import squares_between, unit_rows
 from tilewise.correlate.cluster.hclust import cut_square
 from tilewise.correlate.groups.kmeans import kmeans
 
@@ -19,8 +19,7 @@ Clusterings = dict[int, list[np.ndarray]]  # By k
 
 def clusterings(products: np.ndarray, ks: Sequence[int], seed: int) -> Clusterings:
     """Cluster points, given their inner products, into each of these numbers of clusters."""
-    lengths = products.diagonal()
-    squares = np.maximum(lengths + lengths[:, None] - 2 * products, 0)
+    squares = squares_between(products)
     components = principal_components(products, max(ks) + 1)
     _, spectral = leading_eigenvectors(normalised(_neighbour_graph(squares)), max(ks))
     ward, average = cut_square(np.sqrt(squares), "ward.D2", ks), cut_square(squares, "average", ks)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tilewise.correlate.cluster.numbers import MAX_K, cluster_numbers
-from tilewise.correlate.groups.absent import ZeroAsMissing, has_false_zeros
+from tilewise.correlate.groups.absent import has_false_zeros, zeros_as_missing
 from tilewise.correlate.groups.candidates import Candidates
 from tilewise.correlate.groups.cleaning import Cleaning
 from tilewise.correlate.groups.clusterings import Clusterings, clusterings, principal_components
@@ -33,7 +33,7 @@ def find_groups(
     numbers = [k for k in cluster_numbers(asked, count, name) if k <= MAX_K]
     ks = sorted(k for k in numbers or usual if k > 1)
     cuts = {1: np.zeros(count, int)} if 1 in asked else {}
-    blocks = [*map(ZeroAsMissing, blocks)] if has_false_zeros(blocks) else blocks
+    blocks = [*map(zeros_as_missing, blocks)] if has_false_zeros(blocks) else blocks
     candidates, places = Candidates.of(blocks), np.full((count, 2), np.nan)
     confidence, evidence = np.ones(count), list[Evidence]()
     if not ks or not len(candidates.rows):  # Identical samples are dealt out in turn.

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.arithmetic import ratio, squares_between
 from tilewise.correlate.cluster.partitions import indicators
 from tilewise.correlate.groups.consensus import Consensus
 from tilewise.correlate.groups.views import View
@@ -39,7 +39,7 @@ class Placement:
         group. So that one has at most 0.5, and the limit rises to 1 at a quarter of the way.
         """
         own, lengths = (np.arange(len(self.groups)), self.groups), self.centres.diagonal()
-        squares, apart = lengths - 2 * self.leanings, lengths + lengths[:, None] - 2 * self.centres
+        squares, apart = lengths - 2 * self.leanings, squares_between(self.centres)
         margins = ratio(squares - squares[own][:, None], apart[self.groups])
         margins[own] = 0.5
         shares = np.nan_to_num(ratio(self.affinities[own], self.affinities.sum(axis=1)))

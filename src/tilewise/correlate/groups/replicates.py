@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.arithmetic import ratio, squares_between
 from tilewise.correlate.groups.candidates import FEWEST_TO_CENTRE
 from tilewise.correlate.groups.evidence import FEWEST
 
@@ -35,7 +35,7 @@ def _relative_distances(values: np.ndarray) -> np.ndarray:
     """Divide each distance by that to the nearest sample which cannot be a replicate, for either
     of the two or for the usual sample. Among many equal samples that is 0, and none is near."""
     products = values.T @ values
-    squares = np.maximum(products.diagonal() + products.diagonal()[:, None] - 2 * products, 0)
+    squares = squares_between(products)
     beyond = np.partition(squares, _MOST, axis=1)[:, _MOST]
     scale = np.minimum(np.minimum(beyond, beyond[:, None]), np.median(beyond))
     nearness = np.sqrt(ratio(squares, scale * (scale > 1e-4 * products.diagonal().mean())))

@@ -1,11 +1,9 @@
 """Each vector's number of values, mean and standard deviation, in one pass."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from tilewise.correlate.arithmetic import ratio
-from tilewise.correlate.measures.vectors import Rows
+from tilewise.correlate.measures.vectors import Converted, Rows
 
 CACHED_VALUES = 1 << 17  # So many stay in the processor's cache.
 
@@ -29,12 +27,7 @@ def moments(block: Rows) -> np.ndarray:
     return np.array([counts, shift + offsets, np.sqrt(variances)])
 
 
-class Standardised:
-    """It gives a block's vectors a mean of 0 and a spread of 1. A constant one is all missing."""
-
-    def __init__(self, block: Rows) -> None:
-        self._block, self.width, self.length = block, block.width, block.length
-        _, self._means, self._spreads = moments(block)
-
-    def iter_rows(self, count: int) -> Iterator[np.ndarray]:
-        return (ratio(rows - self._means, self._spreads) for rows in self._block.iter_rows(count))
+def z_scores(block: Rows) -> Rows:
+    """Give a block's vectors a mean of 0 and a spread of 1. A constant one is all missing."""
+    _, means, spreads = moments(block)
+    return Converted(block, lambda rows: ratio(rows - means, spreads))

@@ -53,3 +53,14 @@ class InMemory:
         convert: Callable[[np.ndarray], np.ndarray] = np.asarray,
     ) -> np.ndarray:
         return np.array(convert(self.values[which]), dtype)
+
+
+class Converted:
+    """It is a block whose values pass through a function as they are read."""
+
+    def __init__(self, block: Rows, convert: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._block, self._convert = block, convert
+        self.width, self.length = block.width, block.length
+
+    def iter_rows(self, count: int) -> Iterator[np.ndarray]:
+        return map(self._convert, self._block.iter_rows(count))
