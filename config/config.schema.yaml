@@ -24,9 +24,9 @@ properties:
             description: nothing says which edges to keep; give top_k, min_abs or both
       properties:
         input:
-          description: The matrix, as delimited text (plain or compressed), a workbook or parquet. A list of studies is joined on feature id.
+          description: The matrix, as delimited text (plain or compressed), a workbook, parquet or `.h5ad`; or a folder or pattern with a file for each sample. A list of studies is joined on feature id.
           type: array
-          items: {type: string, format: file}
+          items: {type: string, format: files}
           minItems: 1
           maxItems: 256
           uniqueItems: true
@@ -78,7 +78,7 @@ properties:
           enum: [double, single]
           default: double
         annotations:
-          description: A table about the samples, for the report. Its first column holds the sample ids.
+          description: A table about the samples, for the report, with a column of their ids.
           type: [string, "null"]
           format: file
           default: null
@@ -110,6 +110,11 @@ properties:
               exclusiveMinimum: 0
               maximum: 1
               default: null
+        sample_columns:
+          description: The columns that hold the values, by name or by a pattern with `*` and `?`, such as `"LFQ intensity *"`. By default they are [told from evidence](../docs/input.md#which-columns-are-samples). `"*"` alone takes every doubtful column for a sample.
+          type: array
+          items: {type: string}
+          default: []
         ignore_columns:
           description: Columns of the file to skip, by name or by a pattern with `*` and `?`. Each must match a column.
           type: array
@@ -125,13 +130,17 @@ properties:
           minimum: 1
           default: null
         sheet:
-          description: The sheet to read, in a workbook where several hold data.
+          description: The sheet to read, in a workbook where several hold data, or the layer of an `.h5ad` file.
           type: [string, "null"]
           default: null
         decimal:
-          description: The decimal mark, for the rare file whose first lines do not settle it.
+          description: The decimal mark, for the rare file whose numbers do not settle it. The other of the two then marks thousands.
           enum: [auto, ".", ","]
           default: auto
+        header:
+          description: Whether the first row holds names, where that is not plain. Without a header the columns are `V1`, `V2`, and so on.
+          type: [boolean, "null"]
+          default: null
         blocks:
           description: The number of blocks (of each study, between samples), which changes no result. `auto` goes by the shape of the matrix.
           type: [integer, string]
@@ -262,13 +271,21 @@ properties:
           enum: [",", ";", "\t", "|", " ", ":", null]
           default: null
         decimal: &table_decimal
-          description: The decimal mark. With commas between the fields, `auto` is the point.
+          description: The decimal mark, where the numbers do not settle it. The other of the two then marks thousands.
           enum: [auto, ".", ","]
           default: auto
         header: &table_header
           description: Whether the first row holds names, where that is not plain. Without a header the columns are `V1`, `V2`, and so on.
           type: [boolean, "null"]
           default: null
+        dates: &table_dates
+          description: Whether 01/02/2024 has the day or the month first, where no date in the file shows it.
+          enum: [auto, day_first, month_first]
+          default: auto
+        totals: &table_totals
+          description: What to do with rows that sum up the others. `auto` drops those that their labels and values both show, and asks about the doubtful ones.
+          enum: [auto, keep, drop]
+          default: auto
         text_columns: &table_text_columns
           description: Columns of delimited text to keep as they are written, NA too.
           type: array
@@ -546,6 +563,8 @@ $defs:
         separator: *table_separator
         decimal: *table_decimal
         header: *table_header
+        dates: *table_dates
+        totals: *table_totals
         text_columns: *table_text_columns
     left_join: *join
     right_join: *join

@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - charset-normalizer=3.5.2
+  - ftfy=6.3.1
   - jinja2=3.1.6
   - jsonschema=4.26.0
   - matplotlib-base=3.11.2

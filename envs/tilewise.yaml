@@ -3,8 +3,9 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - charset-normalizer=3.5.2
   - fastcluster=1.3.0
+  - ftfy=6.3.1
+  - h5py=3.16.0
   - jinja2=3.1.6
   - jsonschema=4.26.0
   - matplotlib-base=3.11.2

@@ -9,7 +9,7 @@ wildcard_constraints:
 
 rule parse_part:
     input:
-        matrix=correlate.study_file,
+        files=correlate.study_files,
         records=plan.records,
     output:
         folder=directory("results/cache/correlate/{name}/parts/{study}/{part}"),
@@ -26,17 +26,18 @@ rule parse_part:
         settings=correlate.split_settings,
         parts=correlate.part_count,
         studies=correlate.study_count,
+        matrix=correlate.study_input,
     message:
-        "{wildcards.name}: reading {input.matrix}, part {wildcards.part}"
+        "{wildcards.name}: reading {params.matrix}, part {wildcards.part}"
     shell:
-        "{params.launch:q} correlate/parse_part --matrix={input.matrix:q}"
+        "{params.launch:q} correlate/parse_part --matrix={params.matrix:q}"
         " --settings {params.settings:q} --studies {params.studies} --part {wildcards.part}"
         " --parts {params.parts} --folder {output.folder:q} --threads {threads} --log {log:q}"
 
 
 checkpoint split_matrix:
     input:
-        matrices=correlate.setting("input"),
+        files=correlate.input_files,
         parts=correlate.parsed_parts,
         records=plan.records,
     output:
@@ -55,7 +56,7 @@ checkpoint split_matrix:
         settings=correlate.split_settings,
         matrices=correlate.matrix_arguments,
     message:
-        "{wildcards.name}: splitting {input.matrices} into blocks"
+        "{wildcards.name}: splitting its input into blocks"
     shell:
         "{params.launch:q} correlate/split_matrix --matrices {params.matrices:q}"
         " --parts {input.parts:q} --settings {params.settings:q} --blocks {output.blocks:q}"
@@ -80,6 +81,7 @@ rule describe_values:
         records=plan.records,
     output:
         described="results/correlate/{name}/values.tsv",
+        embedded="results/correlate/{name}/annotations.tsv",
     log:
         "logs/correlate/{name}/values.log",
     priority: 1  # The heatmaps wait for it.

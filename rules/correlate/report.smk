@@ -13,6 +13,7 @@ rule draw_heatmap:
         merges=rules.build_tree.output.merges,
         clusters=rules.cut_tree.output.clusters,
         described=rules.describe_values.output.described,
+        embedded=rules.describe_values.output.embedded,
         annotations=correlate.annotations,
     output:
         heatmap=report(
@@ -49,6 +50,7 @@ rule write_report:
         others=correlate.reported,
         description=rules.split_matrix.output.description,
         described=rules.describe_values.output.described,
+        embedded=rules.describe_values.output.embedded,
         annotations=correlate.annotations,
     output:
         report=report(

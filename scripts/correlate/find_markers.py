@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from tilewise.correlate.interpret.markers import Marker, best_markers
+from tilewise.correlate.interpret.markers import best_markers
 from tilewise.correlate.interpret.moments import CACHED_VALUES
 from tilewise.correlate.store.cohort import Cohort
 from tilewise.correlate.store.cuts import read_cuts
-from tilewise.io.rounded import write_rows
+from tilewise.correlate.store.markers import write_markers
 from tilewise.runtime.job import run
 
 
 def find_markers(blocks: Path, clusters: Path, markers: Path) -> None:
     cohort, (_, cuts) = Cohort(blocks), read_cuts(clusters)
     found = best_markers(cohort.read(CACHED_VALUES), cohort.features, cuts)
-    rows = ((k, cluster + 1, *marker) for (k, cluster), own in found.items() for marker in own)
-    write_rows(markers, ["k", "cluster", *Marker._fields], rows)
+    rows = (((k, cluster + 1), marker) for (k, cluster), own in found.items() for marker in own)
+    write_markers(markers, ["k", "cluster"], rows, cohort.symbols)
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from tilewise.correlate.prepare.names import make_unique
 from tilewise.correlate.prepare.preparation import VALUES
 from tilewise.correlate.prepare.variance import most_variable
 from tilewise.correlate.read import ids
-from tilewise.correlate.read.description import describe, describe_join
-from tilewise.correlate.read.roles import check_ignored
-from tilewise.correlate.store.cohort import write_names
+from tilewise.correlate.read.description import describe_join
+from tilewise.correlate.read.inputs import check_ignored
+from tilewise.correlate.store.cohort import Names
 from tilewise.correlate.store.joined import Joined
 from tilewise.correlate.store.layout import Layout
 from tilewise.correlate.store.limits import check_run
@@ -40,17 +40,20 @@ def split_matrix(
     matrix is parsed here, which spares a job."""
     blocks.mkdir(parents=True, exist_ok=True)
     if parts:
-        studies = [Study.of_parts(own) for _, own in groupby(parts, lambda part: part.parent)]
+        parsed = [[*map(Study.load_part, own)] for _, own in groupby(parts, lambda p: p.parent)]
     else:
-        studies = [Study.parse(matrices[0], settings, blocks / "parsed", threads)]
-        studies[0].source.finish()
+        parsed = [[Study.parse(matrices[0], settings, blocks / "parsed", threads)]]
+    studies = [
+        Study.of_parts(own, blocks / "parsed" / f"again-{i}", threads)
+        for i, own in enumerate(parsed)
+    ]
     sources = [study.source for study in studies]
-    check_ignored([source.table for source in sources], settings.ignore_columns)
+    check_ignored(sources, settings.ignore_columns)
     joined = Joined(studies, threads)
     ids.report_repeats(matrices[0], sources[0].features, renamed=settings.between == "features")
     lines = []
     for source, preparation in zip(sources, joined.preparations, strict=True):
-        lines += [*describe(source), VALUES + preparation.description]
+        lines += [*source.describe(), VALUES + preparation.description]
     lines += describe_join(sources, joined.shared)
 
     available = joined.feature_count
@@ -62,10 +65,7 @@ def split_matrix(
 
     layout = joined.write_blocks(blocks)
     layout.write(blocks)
-    features = list(compress(make_unique(sources[0].features), joined.places[0] >= 0))
-    study_of_sample = np.repeat(study_names(matrices), [len(s.samples) for s in sources]).tolist()
-    sizes = np.concatenate([study.amounts.library_sizes for study in studies]).tolist()
-    write_names(blocks, settings.between, joined.samples, features, study_of_sample, sizes)
+    _names(joined, matrices).write(blocks)
     _remove_orphans(blocks, layout)
 
     used = counted(top, "feature") if top == available else f"the {top:,} most variable features"
@@ -73,6 +73,29 @@ def split_matrix(
     write_lines(description, lines)
     for line in lines:
         log.info(clipped(line))
+
+
+def _names(joined: Joined, matrices: list[Path]) -> Names:
+    sources, is_used = [study.source for study in joined.studies], joined.places[0] >= 0
+    symbols = {
+        feature: symbol
+        for source in reversed(sources)
+        for feature, symbol in zip(source.features, source.symbols, strict=False)
+    }
+    first = sources[0].symbols or [symbols.get(name, "") for name in sources[0].features if symbols]
+    return Names(
+        joined.settings.between,
+        joined.samples,
+        [*compress(make_unique(sources[0].features), is_used)],
+        [*compress(first, is_used)],
+        np.repeat(study_names(matrices), [len(source.samples) for source in sources]).tolist(),
+        np.concatenate([study.amounts.library_sizes for study in joined.studies]).tolist(),
+        {
+            name: [c for s in sources for c in s.annotations.get(name, [""] * len(s.samples))]
+            for source in sources
+            for name in source.annotations
+        },
+    )
 
 
 def _remove_orphans(blocks: Path, layout: Layout) -> None:

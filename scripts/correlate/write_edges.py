@@ -46,10 +46,12 @@ def write_edges(
         network = merge_candidates(
             candidates_of, layout.spans, layout.length, measure, selection, threads
         )
+    symbols = cohort.names.symbols if cohort.between == "features" else []
+    labels = [f"{s} ({i})" if s else i for s, i in zip(symbols, cohort.ids, strict=False)]
     with ThreadPoolExecutor(1) as beside:
-        written = beside.submit(write_edge_table, table, network, cohort.ids)
-        write_edge_list(edge_list, network, cohort.ids, threads)
-        summary.write_text(json.dumps(summarise(network, cohort.ids)))
+        written = beside.submit(write_edge_table, table, network, cohort.ids, symbols)
+        write_edge_list(edge_list, network, cohort.ids, symbols, threads)
+        summary.write_text(json.dumps(summarise(network, labels or cohort.ids)))
         written.result()
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tilewise.correlate.interpret.agreement import agreement
 from tilewise.correlate.interpret.associations import Association
-from tilewise.correlate.read.annotations import Annotations, annotate
+from tilewise.correlate.read.annotations import annotate
 from tilewise.correlate.report import page
 from tilewise.correlate.report.groups import ShownGroups
 from tilewise.correlate.report.suspects import list_suspects
@@ -32,6 +32,8 @@ def write_report(
 ) -> None:
     """The trees' results are in their usual places, beside `values`."""
     known = annotate(values, annotations)
+    for note in known.loose_matches:
+        log.info(f"{annotations[0]}: {note}")
     if known.without_row:
         log.warning(f"{annotations[0]} lacks {counted(len(known.without_row), 'sample')}")
     shown = ShownGroups.read(groups, known.usable, settings.seed)
@@ -59,34 +61,35 @@ def write_report(
         ["method", "linkage", "k", "support"],
         ((t.method, t.linkage, nan if t.support == "none" else t.k, t.support) for t in trees),
     )
-    tested = {("groups", "consensus"): shown.tested} | {
-        (t.method, t.linkage): t.tested for t in trees
-    }
-    _write_annotation_tables(tables, tested, known)
+    write_rows(
+        tables / "unmatched.tsv",
+        ["id", "only_in"],
+        [(name, "matrix") for name in known.without_row]
+        + [(name, "annotations") for name in known.without_sample],
+    )
+    _write_tests(
+        tables, "", ["method", "linkage"], {(t.method, t.linkage): t.tested for t in trees}
+    )
+    _write_tests(tables, "group_", [], {(): shown.tested})
     write_lines(findings, page.findings(shown, settings.between, suspects))
     lines = description.read_text("utf-8").splitlines()
     page.write_groups_page(report, settings, lines, known, suspects, shown, trees, agreements)
 
 
-def _write_annotation_tables(
-    folder: Path, tested: dict[tuple[str, str], list[Association]], known: Annotations
+def _write_tests(
+    folder: Path, prefix: str, keys: list[str], tested: dict[tuple[str, ...], list[Association]]
 ) -> None:
-    write_rows(
-        folder / "unmatched.tsv",
-        ["id", "only_in"],
-        [(name, "matrix") for name in known.without_row]
-        + [(name, "annotations") for name in known.without_sample],
-    )
-    keys = ["method", "linkage", "k", "annotation"]
+    """Write the tests of the groups, or of each tree, which `keys` then tell apart."""
+    keys = [*keys, "k", "annotation"]
     keyed = [((*how, t.k, t.annotation.name), t) for how, tests in tested.items() for t in tests]
     write_rows(
-        folder / "associations.tsv",
+        folder / f"{prefix}associations.tsv",
         [*keys, "test", "strength", "p_value", "q_value"],
         ((*key, t.test, t.strength, t.p_value, t.q_value) for key, t in keyed),
     )
     write_rows(
-        folder / "cross_tables.tsv",
-        [*keys, "row", "cluster", "value"],
+        folder / f"{prefix}cross_tables.tsv",
+        [*keys, "row", "group" if prefix else "cluster", "value"],
         (
             (*key, name, cluster, value)
             for key, test in keyed

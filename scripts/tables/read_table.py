@@ -6,9 +6,10 @@ import tempfile
 from itertools import chain
 from pathlib import Path
 
+from tilewise.io.outline import is_parquet
 from tilewise.runtime.job import run
 from tilewise.tables.plan import Source
-from tilewise.tables.read.files import from_parquet, is_parquet, open_reader, plain_text
+from tilewise.tables.read.files import from_parquet, open_reader, plain_text
 from tilewise.tables.read.precheck import check_plans
 
 log = logging.getLogger("tilewise")
@@ -21,16 +22,16 @@ def read_table(
     check_plans([] if parts else plans)
     folder.mkdir(parents=True, exist_ok=True)
     notes: list[str] = []
-    if is_parquet(source):
+    if is_parquet(Path(source.path)):
         table = from_parquet(source, folder)
     else:
-        from tilewise.tables.read.text import settle
+        from tilewise.tables.read.settle import read_text
 
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             reader = open_reader(source, plain_text(source, Path(scratch)), folder)
             done = (pickle.loads((part / "part.pickle").read_bytes()) for part in parts)
             parsed_parts = chain.from_iterable(done) if parts else reader.parsed_parts(threads)
-            table, notes = settle(reader, parsed_parts, threads)
+            table, notes = read_text(reader, parsed_parts, threads)
     for note in notes:
         log.info(f"{source.path}: {note}")
     table.save(folder / "table.pickle")

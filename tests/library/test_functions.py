@@ -55,7 +55,7 @@ def test_a_matrix_is_features_by_samples_and_says_what_was_set_aside(tmp_path):
     expected = pd.DataFrame({"007": [1.5, np.nan], "b": [2.0, 4]}, pd.Index([*"xy"], name="id"))
     found = tilewise.read_matrix(tmp_path / "{a}.csv", ignore_columns="Q*")
     pd.testing.assert_frame_equal(found, expected)
-    assert "a known annotation: 'Length'" in found.attrs["input"]
+    assert "lengths: 'Length'" in found.attrs["input"]
     expected.T.rename_axis("sample").to_excel(tmp_path / "b.xlsx")
     pd.testing.assert_frame_equal(
         tilewise.read_matrix(tmp_path / "b.xlsx", samples_in="rows"), expected

@@ -37,6 +37,15 @@ NOON = datetime.datetime(2020, 1, 31, 12)
         ("0.5", "100000000000000000000", (0.5, 1e20)),
         ("1e-300", "-Inf", (1e-300, -np.inf)),
         ("a", "# kept", ("a", "# kept")),
+        ("1.5", "..", (1.5, None)),
+        ("-", "+", ("-", "+")),
+        ("7", '"1,234"', (7, 1234)),
+        ("01/02/2020", "31/01/2020", (datetime.date(2020, 2, 1), DAY)),
+        ("01/02/2020", "1/31/20", (datetime.date(2020, 1, 2), DAY)),
+        ("01/31/2020", "31/01/2020", ("01/31/2020", "31/01/2020")),
+        ("1/2/2020", "1/31/2020 12:00 PM", (datetime.datetime(2020, 1, 2), NOON)),
+        ("2020-01-31", "31 Jan 2020", (DAY, DAY)),
+        ("1.2.10", "1.3.11", ("1.2.10", "1.3.11")),
         ('"NA"', '5" disk', ("NA", '5" disk')),
     ],
 )
@@ -118,8 +127,8 @@ def test_shapes(content, settings, expected, job):
         ("", "the file is empty"),
         ('a,b\n"x\ny",2\n' + "1,2\n" * 300 + "1,2,3\n1,2\n", "line 304: the row has 3 fields"),
         ("a,b\n" + "1,2\n" * 300 + "1", "line 302: the row has 1 field"),
-        ("a,b\n" + "1,2\n" * 300 + '1,"2\n' + "1,2\n" * 300, "line 302: a quote is not closed"),
-        ('a,b\n1,2\n1,"2"x\n', "line 3: text follows a closing quote"),
+        ("a,b\n" + "1,2\n" * 300 + '1,"2\n' + "3, or 4\n" * 300, "line 302: a quote is not closed"),
+        ('a,b\n1,2\n1,"2,3"x\n', "line 3: the row has 3 fields"),
         ("a,a\n1,2\n", "2 columns are called 'a'"),
         ("1,2\n3,4\n", "numbers where the header should be"),
         ("a\tb\n1,234\t5\n", "decimals or thousands"),
@@ -152,3 +161,110 @@ def test_a_workbook(job, tmp_path):
     frame = pd.DataFrame({"id": ["007", "8"], "x": [1.5, 2], "day": [DAY, DAY]})
     frame.to_excel(tmp_path / "in.xlsx", index=False)
     assert job(tmp_path / "in.xlsx").rows.to_pydict() == frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d-%m-%Y",
+        "%Y/%m/%d",
+        "%d%b%Y",
+        '"%B %d, %Y"',
+        "%d-%b-%y",
+    ],
+)
+@pytest.mark.parametrize("clock", ["", " %H:%M:%S", " %I:%M:%S %p"])
+def test_dates_in_any_spelling(form, clock, job, rng):
+    times = [NOON + datetime.timedelta(seconds=int(s)) for s in rng.integers(-8e8, 8e8, 200)]
+    form = form.replace('Y"', "Y" + clock + '"') if '"' in form else form + clock
+    text = "i,when\n" + "".join(f"1,{time.strftime(form)}\n" for time in times) + "1,?\n"
+    expected = [time if clock else time.date() for time in times]
+    assert job(text, blocks=40).rows["when"].to_pylist() == [*expected, None]
+
+
+def test_dates_that_may_be_either_way_stop_only_a_job_that_uses_them(job):
+    text = "n,day\n1,01/02/2023\n2,02/01/2023\n"
+    assert job(text, [{"arrange": "n"}]).rows["day"][0].as_py() == "01/02/2023"
+    with pytest.raises(
+        InputError, match=r"'01/02/2023' either the day or the month .* dates: day_"
+    ):
+        job(text, [{"filter": "day > '2023-01-15'"}])
+    assert job(text, [{"arrange": "day"}], dates="day_first").rows["n"].to_pylist() == [2, 1]
+    assert job(text, [{"arrange": "day"}], dates="month_first").rows["n"].to_pylist() == [1, 2]
+    other = "n,day,end\n1,01/02/2023,13/02/2023\n2,02/01/2023,NA\n"
+    assert job(other, [{"arrange": "day"}]).rows["n"].to_pylist() == [2, 1]
+
+
+@pytest.mark.parametrize("blocks", [1, 9])
+@pytest.mark.parametrize("separator", ",\t;")
+@pytest.mark.parametrize(
+    "items",
+    [
+        ['"slim', "fan", 'bolt 3"', "x"],
+        ["cable", '"', '"', "x"],
+        ['"a', *"bcdefghijklmnop"],
+        ['"Big" bolt', "fan", '"open', 'shut"'],
+    ],
+)
+def test_no_row_vanishes_between_stray_quotes(items, separator, blocks, job):
+    rows = [["part", "item", "n"], *([f"p{i}", item, str(i)] for i, item in enumerate(items))]
+    text = "".join(separator.join(row) + "\n" for row in rows)
+    assert job(text, blocks=blocks).rows["item"].to_pylist() == items
+
+
+def test_an_address_on_two_lines_is_one_cell(job):
+    found = job('name,address\nAnn,"12 High St\nLeeds, UK"\nBo,"1 Low Rd\nYork,UK"\n')
+    assert found.rows["address"].to_pylist() == ["12 High St\nLeeds, UK", "1 Low Rd\nYork,UK"]
+
+
+YEARS = "year,beds,rate\n2020,24,0.5\n2021,31,0.25\n2022,18,0.75\n"
+
+
+@pytest.mark.parametrize("blocks", [1, 5])
+@pytest.mark.parametrize(
+    "content",
+    [
+        YEARS + "Total,73,0.5\n",
+        YEARS + ",73,1.5\n",
+        YEARS + "\nSum,73,\nAverage,24.33,0.5\n",
+        YEARS + "Grand Total,73,1.5\n\nSource: the wards\n",
+        YEARS.replace("rate\n", "rate\nAll years,73,1.5\n"),
+        YEARS.replace("0.25\n", "0.25\nSubtotal,55,0.75\n") + "Total,73,1.5\n",
+        YEARS.replace("rate\n", "rate\n(calendar),(n),%\n"),
+        YEARS.replace("rate\n", "rate\nyears,count,mg/L\n"),
+        "#Year,Beds,Rate\n#NUMBER,NUMBER,NUMBER\n#1,1,1\n" + YEARS,
+    ],
+)
+def test_rows_that_are_not_data(content, blocks, job):
+    assert job(content, blocks=blocks).rows == job(YEARS).rows
+
+
+def test_a_doubtful_total_is_the_users_to_settle(job):
+    for last in "Total,90,2\n", "World,7300,15000\n":
+        text = "place,beds,cost\na,2400,5000\nb,3100,2500\nc,1800,7500\n" + last
+        text = text if "World" in last else text.replace("00", "").replace(",2\n", ",200\n")
+        with pytest.raises(InputError, match=r"row 4: .* set totals: drop, or totals: keep"):
+            job(text)
+        assert [len(job(text, totals=how).rows) for how in ("drop", "keep")] == [3, 4]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "firm,sales\nShell,380\nBP,240\nTotal,260\n",
+        "name,age\nAnn,30\nBo,41\nMax,41\n",
+        "k,n\na,1\nb,2\nc,3\n",
+        "sex,n\nTotal,30\nF,10\nM,20\nTotal,70\nF,30\nM,40\n",
+        "id,score\na,pending\nb,1\nc,2\n",
+    ],
+)
+def test_rows_that_only_look_so(content, job):
+    assert len(job(content).rows) == content.count("\n") - 1
+
+
+def test_headers_of_numbers_and_tables_without_one(job):
+    assert job("country,2000,2001\nChad,1,2\nPeru,4,3\n").rows.column_names[1] == "2000"
+    assert job("p1,5,7\np2,1,2\np3,4,3\n").rows["V1"].to_pylist() == ["p1", "p2", "p3"]

@@ -152,7 +152,7 @@ def test_every_run_says_how_the_input_was_read(tmp_path):
     stored = (tmp_path / "results/correlate/a/input.txt").read_text()
     for text in stored, *(run.terminal for run in runs):
         assert text.count("2 samples x 4 features, with 1 missing value") == 1
-        assert "a known annotation: 'Length' (column 2)" in text
+        assert "lengths: 'Length' (column 2)" in text
 
 
 def test_a_dry_run_plans_and_writes_no_results(tmp_path, values):

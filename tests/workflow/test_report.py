@@ -37,8 +37,8 @@ def test_all_shows_the_b_and_t_split(tmp_path):
     text = text_of(tmp_path)
     assert "The 128 samples fall into 2 groups, of 95 and 33 samples" in text
     assert "closely match lineage" in text and "“B” in 95 of 95; group 2 has “T” in 33 of" in text
-    table = read_table(tmp_path / RESULTS / "tables/cross_tables.tsv")
-    lineage = table.query("method == 'groups' and k == 2 and annotation == 'lineage'")
+    table = read_table(tmp_path / RESULTS / "tables/group_cross_tables.tsv")
+    lineage = table.query("k == 2 and annotation == 'lineage'")
     assert list(lineage.value) == [95, 0, 0, 33]
 
 

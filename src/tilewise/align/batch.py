@@ -1,8 +1,6 @@
 """A job's config as pairs of files. The Snakefile imports this module, so it stays light."""
 
-import csv
 import hashlib
-import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -98,25 +96,22 @@ def _check_matcher(job: Mapping[str, Any], place: str) -> None:
 
 
 def _read_pairs(path: Path) -> list[Pair]:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    for separator in "\t,;":
-        rows = [
-            [cell.strip() for cell in row]
-            for row in csv.reader(io.StringIO(text), delimiter=separator)
-        ]
-        headers = [
-            i for i, row in enumerate(rows) if {"source", "target"} <= {c.lower() for c in row}
-        ]
-        if headers:
-            break
-    else:
-        raise InputError(f"{path}: no line names the columns source and target; add that header")
+    from tilewise.io.records import read_records  # Only a job with such a table waits for it.
 
-    names, pairs = [cell.lower() for cell in rows[headers[0]]], []
-    for number, row in enumerate(rows[headers[0] + 1 :], start=headers[0] + 2):
-        if any(row) and not row[0].startswith("#"):
-            cells = {name: cell for name, cell in zip(names, row, strict=False) if cell}
-            pairs.append(_pair_of_row(cells, f"{path}, line {number}"))
+    table = read_records(path)
+    names = [name.lower().lstrip("# ") for name in table.names]
+    if not {"source", "target"} <= {*names}:
+        raise InputError(
+            f"{table.place}: no line names the columns source and target; add that header"
+        )
+    pairs = [
+        _pair_of_row(
+            {name: cell for name, cell in zip(names, row.cells, strict=False) if cell},
+            f"{path}, line {row.line}",
+        )
+        for row in table.head
+        if not row[0].startswith("#")
+    ]
     if not pairs:
         raise InputError(f"{path}: no pairs follow the header; add a row for each")
     return pairs

@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from tilewise.config.location import WORKFLOW
 from tilewise.correlate.measures import CORRELATIONS, MEASURES
 from tilewise.runtime.errors import InputError, suggestion
-from tilewise.runtime.paths import workflow_input
+from tilewise.runtime.paths import existing_files, workflow_input
 
 Schema = Mapping[str, Any]
 
@@ -125,4 +125,6 @@ def _with_files(value: Any, schema: Schema, source: str, keys: list[str]) -> Any
         return [_with_files(item, schema.get("items", {}), source, keys) for item in value]
     if value is not None and schema.get("format") == "file":
         return workflow_input(value, f"{source}, at {'.'.join(keys)}")
+    if value is not None and schema.get("format") == "files":
+        return existing_files(value, f"{source}, at {'.'.join(keys)}")
     return value

@@ -1,4 +1,4 @@
-"""Workbooks, parquet and UTF-16 become delimited UTF-8 text, so that one reader serves them all.
+"""Workbooks and UTF-16 become delimited UTF-8 text, so that one reader serves them all.
 
 A row keeps its number, so a message about line 7 means row 7 of the sheet.
 """
@@ -12,16 +12,25 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.csv
-import pyarrow.parquet as pq
-
 from tilewise.io.extents import check_extents
 from tilewise.io.files import blaming, open_bytes
 from tilewise.io.lines import copy_text
 from tilewise.runtime.errors import InputError, quoted, some
 
-_BATCH_VALUES = 1 << 22
+_WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class SheetError(InputError):
+    """It is not plain which of a workbook's sheets to read."""
+
+    def __init__(self, fault: str, sheets: list[str]) -> None:
+        super().__init__(f"{fault}; set sheet to one of {some([*map(quoted, sheets)])}")
+        self.fault = fault
+
+
+def is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in _WORKBOOKS
 
 
 @contextmanager
@@ -30,10 +39,8 @@ def as_text(path: Path, sheet: str | None, scratch: Path | None = None) -> Itera
     with open_bytes(path) as file:
         start = file.read(1 << 12)
     convert: Callable[[Path, Path], None]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if start.startswith(_WORKBOOKS):
         convert = partial(_from_workbook, sheet=sheet)
-    elif start.startswith(b"PAR1\x15"):
-        convert = _from_parquet
     elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         convert = _from_utf16
     elif b"\0" in start:
@@ -69,7 +76,7 @@ def _from_workbook(path: Path, copy: Path, sheet: str | None) -> None:
             if sheet
             else f"{len(chosen)} of its sheets hold data"
         )
-        raise InputError(f"{path}: {fault}; set sheet to one of {some([quoted(n) for n in names])}")
+        raise SheetError(f"{path}: {fault}", names)
     (cells,) = chosen
     top, _ = cells.start or (0, 0)
     with copy.open("w", encoding="utf-8", newline="") as out:
@@ -85,33 +92,3 @@ def _cell_text(cell: object) -> str:
         if isinstance(cell, float)
         else " ".join(str(cell).splitlines())
     )
-
-
-def _from_parquet(path: Path, copy: Path) -> None:
-    file = pq.ParquetFile(path)
-    schema = file.schema_arrow
-    # pandas stores its index, which holds the ids, after the other columns.
-    index = [
-        name
-        for name in (schema.pandas_metadata or {}).get("index_columns", [])
-        if isinstance(name, str)
-    ]
-    order = sorted(range(len(schema)), key=lambda i: schema.names[i] not in index)
-    fields = [schema.field(i) for i in order]
-    if pa.types.is_floating(fields[0].type):
-        raise InputError(
-            f"{path}: its first column, {quoted(fields[0].name)}, holds values; put the ids first"
-        )
-    # Narrow floats are widened, or their shortest digits would read back as other numbers.
-    wide = pa.schema(
-        (
-            f.name.replace("__index_level_0__", "id"),
-            pa.float64() if pa.types.is_floating(f.type) else f.type,
-        )
-        for f in fields
-    )
-    with pyarrow.csv.CSVWriter(
-        copy, wide, write_options=pyarrow.csv.WriteOptions(delimiter="\t")
-    ) as writer:
-        for batch in file.iter_batches(max(_BATCH_VALUES // len(schema), 1)):
-            writer.write(batch.select(order).rename_columns(wide.names).cast(wide))

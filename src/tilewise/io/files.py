@@ -10,7 +10,6 @@ from xopen import xopen
 
 from tilewise.runtime.errors import InputError, is_full_disk
 
-_ENCODINGS = ["utf_8", "cp1252"]  # In order of preference
 _MOST_EXPANSION, _ALWAYS_READ = 200, 1 << 25
 
 
@@ -39,13 +38,11 @@ def open_bytes(path: Path) -> Iterator[BufferedReader]:
 
 def decode(raw: bytes) -> str:
     """Decode text in UTF-8 or in Windows' Western encoding, as editors and spreadsheets save it."""
-    if raw.isascii():
+    if raw.isascii():  # This spares most jobs the import.
         return raw.decode()
-    from charset_normalizer import from_bytes  # Only other text waits for this import.
+    from ftfy import guess_bytes
 
-    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    possible = {encoding for match in matches for encoding in match.could_be_from_charset}
-    return raw.decode(next((e for e in _ENCODINGS if e in possible), "utf_8"), "replace")
+    return guess_bytes(raw)[0]
 
 
 def read_whole(path: Path) -> bytes:

@@ -89,18 +89,21 @@ def _check_length(length: int, path: Path) -> None:
         )
 
 
-def load(lines: Lines, padding: int) -> np.ndarray:
-    """Return the bytes of the lines, followed by `padding` zeros."""
-    text = np.empty(len(lines) + padding, np.uint8)
+def load_into(text: np.ndarray, lines: Lines) -> None:
+    """Fill `text` with the bytes of the lines, and then with zeros."""
     text[len(lines) :] = 0
     if isinstance(lines, bytes):
         text[: len(lines)] = np.frombuffer(lines, np.uint8)
-        return text
+        return
     with lines.path.open("rb") as file:
         file.seek(lines.start)
         if file.readinto(text[: len(lines)].data) < len(lines):
             raise InputError(f"{lines.path}: changed while it was being read; run again")
-    return text
+
+
+def to_bytes(lines: Lines) -> bytes:
+    load_into(text := np.empty(len(lines), np.uint8), lines)
+    return text.tobytes()
 
 
 def estimate_lines(path: Path, newline: bytes, probes: int = 32, size: int = 1 << 18) -> int:

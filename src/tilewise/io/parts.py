@@ -1,12 +1,15 @@
-"""The byte ranges below a table's header, which jobs read apart from each other."""
+"""The byte ranges of a table's data, which jobs read apart from each other."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from tilewise.io.lines import Lines, load, next_line, read_lines, size_in_advance
-from tilewise.io.table import Table
+from tilewise.io.files import open_bytes
+from tilewise.io.lines import Lines, next_line, read_lines, rest_of_line, to_bytes
+from tilewise.io.outline import Outline
+
+_MOST_LINES = 1000  # Of one row
 
 
 @dataclass(frozen=True)
@@ -16,18 +19,18 @@ class Part:
     To know better takes a pass over all that is before it, and only a message is worth that.
     """
 
-    table: Table
+    table: Outline
     start: int
     stop: int | None  # None in a compressed file, which only reading can measure
 
     @classmethod
-    def of(cls, table: Table, part: int = 0, parts: int = 1) -> Self:
+    def of(cls, table: Outline, part: int = 0, parts: int = 1) -> Self:
         """A compressed file cannot be entered midway, so its first part is all of it."""
-        start, size = table.before_body.stop, size_in_advance(table.text)
-        if size is None:
+        start, stop = table.start, table.stop
+        if stop is None:
             return cls(table, start, start if part else None)
-        edges = (start + (size - start) * i // parts for i in (part, part + 1))
-        return cls(table, *(next_line(table.text, at, table.newline) for at in edges))
+        edges = (start + (stop - start) * i // parts for i in (part, part + 1))
+        return cls(table, *(min(_next_row(table, at, stop), stop) for at in edges))
 
     @property
     def size(self) -> int | None:
@@ -37,10 +40,28 @@ class Part:
         return read_lines(self.table.text, self.start, self.stop, self.table.newline)
 
     def place(self, line: int) -> str:
-        return f"{self.table.path}, line {line + self._lines_before}"
+        noun = "line" if self.table.separator else "row"
+        return f"{self.table.path}, {noun} {line + self._lines_before}"
 
     @cached_property
     def _lines_before(self) -> int:
-        before = Part(self.table, self.table.before_body.stop, self.start)
-        newline = ord(self.table.newline)
-        return sum(int((load(lines, 0) == newline).sum()) for lines in before.lines())
+        if self.start == self.table.start:
+            return 0
+        before = Part(self.table, self.table.start, self.start)
+        return sum(to_bytes(lines).count(self.table.newline) for lines in before.lines())
+
+
+def _next_row(table: Outline, at: int, stop: int) -> int:
+    """Find a line from `at` on that is a whole row, and so lies within no quoted cell."""
+    if at in (table.start, stop):
+        return at
+    first = next_line(table.text, at, table.newline)
+    with open_bytes(table.text) as file:
+        at = file.seek(first)
+        for _ in range(_MOST_LINES):
+            line = rest_of_line(file, table.newline, table.path)
+            is_full = line.count(table.separator.encode()) >= len(table.names) - 1
+            if not line or (is_full and line.count(b'"') % 2 == 0):
+                return at
+            at += len(line)
+    return first

@@ -1,29 +1,33 @@
-"""Parse a table's rows on threads, and hand them on in order, a few at a time."""
+"""A table's rows as numbers with labels, parsed on threads and handed on in order."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tilewise.io.decimals import PADDING
-from tilewise.io.files import decode
-from tilewise.io.header import MISSING
-from tilewise.io.lines import Lines, load
+from tilewise.io import parquet, scan
+from tilewise.io.cells import (
+    MAX_ROW_BYTES,
+    Buffers,
+    Cells,
+    chosen,
+    in_plain_digits,
+    matches,
+    open_quote,
+    ragged_row,
+    to_floats,
+)
+from tilewise.io.limits import LARGEST, explain_size, too_large
+from tilewise.io.lines import Lines, to_bytes
+from tilewise.io.outline import Outline
 from tilewise.io.parts import Part
-from tilewise.io.scan import FIRST_LABEL, IGNORED, UNCLOSED_QUOTE, Scan, scan
-from tilewise.io.table import Table
-from tilewise.runtime.errors import InputError, counted, quoted
+from tilewise.io.spelling import Spelling, is_number
+from tilewise.runtime.errors import InputError, quoted
 from tilewise.runtime.progress import Progress
 from tilewise.runtime.threads import ordered_map
-
-LARGEST = 1e100  # Sums of squares of such values are still far from overflow.
-
-_MISSING = f"^({'|'.join(map(re.escape, MISSING))})$"
-_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 
 
 @dataclass(frozen=True)
@@ -40,18 +44,48 @@ class Rows:
 
     def place(self, row: int, column: int) -> str:
         name = self.part.table.names[self.columns[column]]
-        where = f"row {quoted(self.labels[0][row])}, column {quoted(name)}"
-        return f"{self.part.place(self.lines[row])}, {where}"
+        label = f"row {quoted(self.labels[0][row])}, " if self.labels else ""
+        return f"{self.part.place(self.lines[row])}, {label}column {quoted(name)}"
 
 
 @dataclass(frozen=True)
 class _Parsed:
     """These are the rows and faults of a run of lines, whose numbers are not known yet."""
 
-    size: int
-    scan: Scan
+    lines: Lines
+    is_last: bool
+    scan: scan.Scan
+    row_lines: np.ndarray
+    values: np.ndarray
     labels: list[list[str]]
-    refused: int | None  # The first odd cell that is not acceptable
+    tallies: np.ndarray
+    refused: tuple[int, str] | None  # The first cell that is not acceptable, and its text
+
+
+@dataclass(frozen=True)
+class _Parser:
+    table: Outline
+    modes: np.ndarray
+    labels: Sequence[int]
+    buffers: Buffers = field(default_factory=Buffers)
+
+    def parse(self, lines: Lines, is_last: bool) -> _Parsed:
+        cells = Cells.of(self.table, lines, is_last, self.modes, self.buffers)
+        rows, refused = cells.scan.rows, None
+        values = cells.values[: rows * cells.width]
+        if (cells.seen[self.modes == scan.MEASURED] & scan.OTHER).any():
+            odd = np.flatnonzero(cells.states[: values.size].view(np.int8) > 0)
+            strings = cells.strings(values[odd], cells.states[odd])
+            values[odd], bad = _to_numbers(strings, self.table.spelling)
+            refused = None if bad is None else (int(odd[bad]), strings[bad].as_py())
+        tallies, labels = np.zeros((2, len(self.modes)), int), []
+        for i in np.flatnonzero(self.modes == scan.TYPED).tolist():
+            states = cells.column(i)[1]
+            tallies[:, i] = [np.count_nonzero(states == s) for s in (scan.NUMBER, scan.OTHER)]
+        for i in self.labels:
+            labels.append([*map(str.strip, cells.strings(*cells.column(i)).to_pylist())])
+        found = cells.lines[:rows], values.reshape(rows, cells.width), labels, tallies, refused
+        return _Parsed(lines, is_last, cells.scan, *found)
 
 
 def read_rows(
@@ -59,97 +93,76 @@ def read_rows(
 ) -> Iterator[Rows]:
     """Yield the fields `columns` of each row as numbers, and the fields `labels` as text."""
     table = part.table
-    slots = np.full(len(table.names), IGNORED, np.int32)
-    slots[columns], slots[list(labels)] = (
-        np.arange(len(columns)),
-        FIRST_LABEL - np.arange(len(labels)),
+    if not table.separator:
+        yield from _from_parquet(part, columns, labels)
+        return
+    modes = np.full(len(table.names), scan.TYPED, np.uint8)
+    modes[columns], modes[list(labels)] = scan.MEASURED, scan.VERBATIM
+    parser, progress = (
+        _Parser(table, modes, labels),
+        Progress(f"reading {table.path}", part.size, "bytes"),
     )
-    progress = Progress(f"reading {table.path}", part.size, "bytes")
 
-    first_line = table.before_body.line + 1
-    for parsed in ordered_map(partial(_parse, table, slots), part.lines(), threads):
-        found, lines = parsed.scan, first_line + parsed.scan.lines
-        rows = Rows(
-            part, columns, parsed.labels, lines, found.values, found.tallies, found.line_count
-        )
-        first_line += found.line_count
-        if parsed.refused is not None:
-            raise _bad_cell(rows, found, parsed.refused)
+    runs = ((lines, not later) for lines, later in pairwise(chain(part.lines(), [b""])))
+    line, left_over = table.first_line, b""
+    for parsed in ordered_map(lambda run: parser.parse(*run), runs, threads):
+        progress.advance(len(parsed.lines))
+        if left_over:  # It did not start at a row after all, but within a quoted cell.
+            parsed = parser.parse(left_over + to_bytes(parsed.lines), parsed.is_last)
+        found, lines = parsed.scan, line + parsed.row_lines
+        rows = Rows(part, columns, parsed.labels, lines, parsed.values, parsed.tallies, found.lines)
+        line += found.lines
+        if parsed.refused:
+            raise _bad_cell(rows, *parsed.refused)
         if found.ragged:
-            raise _ragged_row(part, first_line, found.ragged)
-        progress.advance(parsed.size)
+            raise ragged_row(part.place(line), found.ragged, table)
+        is_open = found.consumed < len(parsed.lines)
+        left_over = to_bytes(parsed.lines)[found.consumed :] if is_open else b""
+        if is_open and (parsed.is_last or len(left_over) > MAX_ROW_BYTES):
+            raise open_quote(part.place(line))
         yield rows
 
 
-def _load(table: Table, lines: Lines) -> tuple[np.ndarray, int]:
-    """Return the text as the scanner needs it, and its size without the padding."""
-    text, size = load(lines, 1 + PADDING), len(lines)
-    text[size] = ord(table.newline)
-    return text, size + int(text[size - 1] != text[size])
+def _from_parquet(part: Part, columns: Sequence[int], labels: Sequence[int]) -> Iterator[Rows]:
+    table, line, skipped = part.table, part.table.first_line, part.table.start
+    spelt = [(at, i) for at, i in enumerate(columns) if not table.is_numeric[i]]
+    tallies = np.zeros((2, len(table.names)), int)
+    for batch in parquet.read_batches(table.path) if part.stop is None else ():
+        batch, skipped = batch.slice(min(skipped, len(batch))), max(skipped - len(batch), 0)
+        refused = None
+        for at, i in spelt:
+            strings = pc.fill_null(batch.column(i).cast(pa.string()), "")
+            numbers, bad = _to_numbers(strings, table.spelling)
+            batch = batch.set_column(i, table.names[i], pa.array(numbers))
+            refused = refused if bad is None else (bad * len(columns) + at, strings[bad].as_py())
+        values = parquet.to_matrix(batch, columns)
+        texts = [parquet.to_texts(batch.column(i)) for i in labels]
+        rows = Rows(part, columns, texts, line + np.arange(len(batch)), values, tallies, len(batch))
+        if refused or (refused := too_large(values)):
+            raise _bad_cell(rows, *refused)
+        line += len(batch)
+        yield rows
 
 
-def _parse(table: Table, slots: np.ndarray, lines: Lines) -> _Parsed:
-    text, size = _load(table, lines)
-    found = scan(text, size, ord(table.separator), ord(table.decimal), ord(table.newline), slots)
-    labels = [_texts(text.data, spans) for spans in found.label_spans.transpose(1, 0, 2).tolist()]
-    return _Parsed(size, found, labels, _convert_odd_cells(found) if len(found.odd_cells) else None)
+def _to_numbers(strings: pa.Array, spelling: Spelling) -> tuple[np.ndarray, int | None]:
+    """Convert the cells that the scanner declined, and return the first that is not acceptable."""
+    strings = pc.utf8_trim_whitespace(strings)
+    values, is_present = np.full(len(strings), np.nan), ~matches(strings, spelling.missing)
+    present = chosen(strings, is_present)
+    are_numbers = matches(present, spelling.number())
+    numbers = in_plain_digits(chosen(present, are_numbers), spelling)
+    values[np.flatnonzero(is_present)[are_numbers]] = to_floats(numbers)
+    refused = is_present & ~(np.abs(values) <= LARGEST)
+    return values, int(refused.argmax()) if refused.any() else None
 
 
-def _convert_odd_cells(found: Scan) -> int | None:
-    """Fill in the cells that the scanner declined, and return the first that is not acceptable."""
-    buffers = [None, pa.py_buffer(found.odd_offsets), pa.py_buffer(found.odd_text)]
-    cells = pa.Array.from_buffers(pa.string(), len(found.odd_cells), buffers)
-    cells = pc.ascii_lower(pc.ascii_trim_whitespace(cells))
-    numbers = present = pc.invert(pc.match_substring_regex(cells, _MISSING))
-    try:
-        converted = cells.filter(numbers).cast(pa.float64())
-    except pa.ArrowInvalid:
-        numbers = pc.match_substring_regex(cells, _NUMBER)
-        converted = cells.filter(numbers).cast(pa.float64())
-
-    values = np.full(len(cells), np.nan)
-    values[_to_mask(numbers)] = np.from_dlpack(converted)
-    found.values.reshape(-1)[found.odd_cells] = values
-    refused = _to_mask(present) & ~(np.abs(values) <= LARGEST)
-    return int(refused.argmax()) if refused.any() else None
-
-
-def _to_mask(flags: pa.Array) -> np.ndarray:
-    return np.from_dlpack(flags.cast(pa.uint8())).view(bool)
-
-
-def _texts(text: memoryview, spans: list[list[int]]) -> list[str]:
-    joined = decode(b"\n".join([text[start:stop] for start, stop in spans]))
-    return [cell.strip() for cell in joined.replace('""', '"').split("\n")] if spans else []
-
-
-def _bad_cell(rows: Rows, found: Scan, odd: int) -> InputError:
-    row, column = divmod(int(found.odd_cells[odd]), rows.values.shape[1])
-    raw = found.odd_text[found.odd_offsets[odd] : found.odd_offsets[odd + 1]].tobytes()
-    mark = rows.part.table.decimal
-    cell = raw.decode(errors="replace").translate(str.maketrans(mark + ".", "." + mark))
-    value = rows.values[row, column]
-    if value == -np.inf:
-        fault = "is infinite; if it is the log of zero, use log2(x + 1), or else write NA"
-    elif value == np.inf:
-        fault = "is infinite; correct it, or write NA"
-    elif not np.isnan(value):
-        fault = f"is beyond the limit of {LARGEST:g}; rescale the data, or write NA"
-    elif cell.strip("+-").replace(",", "").replace(".", "").isdigit():
+def _bad_cell(rows: Rows, index: int, cell: str) -> InputError:
+    row, column = divmod(index, rows.values.shape[1])
+    if not np.isnan(value := rows.values[row, column]):
+        fault = explain_size(value)
+    elif is_number(cell):
+        mark = rows.part.table.spelling.decimal
         fault = f"is not a number with {mark!r} as its decimal mark; correct it, or set decimal"
     else:
         fault = "is not a number; correct it, write NA, or list the column under ignore_columns"
     return InputError(f"{rows.place(row, column)}: {quoted(cell)} {fault}")
-
-
-def _ragged_row(part: Part, line: int, fields: int) -> InputError:
-    table, place = part.table, part.place(line)
-    if fields == UNCLOSED_QUOTE:
-        return InputError(
-            f"{place}: a quote is not closed; close it, and keep each row on one line"
-        )
-    return InputError(
-        f"{place}: the row has {counted(fields, 'field')}, but the header on line "
-        f"{table.header_line} calls for {len(table.names):,}; "
-        "give it an id, and one value or NA for each column"
-    )

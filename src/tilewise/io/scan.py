@@ -1,7 +1,7 @@
 """The compiled pass over a run of lines: cut it into cells, and convert the plain numbers.
 
-A cell that is neither a plain number, nor empty, nor `NA` is copied aside as an *odd cell*, for the
-caller to convert in bulk or to refuse. So this loop decides nothing about which cells are valid.
+Any other cell is only located, and its place is stored where its value would be. So the pass needs
+no types in advance, and decides nothing about which cells are valid.
 """
 
 from typing import NamedTuple
@@ -9,115 +9,116 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64, uint64
 
+from tilewise.io import quotes
 from tilewise.io.decimals import read_decimal
-from tilewise.runtime.compiling import hot_loop, inlined, kernel
+from tilewise.runtime.compiling import hot_loop, inlined, kernel, shared_with_python
 
-IGNORED, FIRST_LABEL = -1, -2  # Further labels have the slots below.
-UNCLOSED_QUOTE = -1
+# What is made of a field. A MEASURED one is part of a matrix, which is stored row by row. The
+# others are columns: a TYPED one converts only the numbers that a float does justice to, TEXT
+# converts none, and VERBATIM keeps NA as well.
+MEASURED, TYPED, TEXT, VERBATIM = range(4)
+# A cell's state, and with WHOLE and FRACTION the bits of what a field has been seen to hold
+NUMBER, MISSING, OTHER, WHOLE, FRACTION = 0, 1, 2, 4, 8
 
-_SPACE, _TAB, _QUOTE, _RETURN, _POINT, _HASH, _BANG, _N, _A = b' \t"\r.#!NA'
+_SPACE, _TAB, _QUOTE, _RETURN, _MINUS, _ZERO, _NINE, _HASH, _BANG, _N, _A = b' \t"\r-09#!NA'
 _ONE = np.uint64(1)
+_EXACT_DIGITS = 15
+_UNDECIDED, _QUOTED = quotes.UNDECIDED, 1 << 31  # The latter is a flag in a cell's place.
+
+_end_of_quoted = shared_with_python(quotes.end_of_quoted, quotes.joins_rows, quotes.measure_line)
 
 
 class Scan(NamedTuple):
-    values: np.ndarray  # A row for each line that is not blank or a comment
-    lines: np.ndarray  # Each row's line within the run, from 0
-    label_spans: np.ndarray  # Where each of a row's labels starts and stops
-    tallies: np.ndarray  # For each field that is not converted, its numbers and its other texts
-    odd_cells: np.ndarray  # Flat indices into `values`
-    odd_offsets: np.ndarray
-    odd_text: np.ndarray
-    line_count: int  # The lines scanned, before any ragged one
-    ragged: int  # 0; or the number of fields in the line that ended the scan, or UNCLOSED_QUOTE
+    rows: int
+    lines: int  # Those consumed
+    consumed: int  # Bytes; short of the end at a ragged row, or if a quote is still open
+    idle_lines: int  # Blank ones and comments
+    ragged: int  # 0, or the number of fields in the row that ended the scan
+
+
+@kernel
+def count_bytes(text: np.ndarray, byte: int) -> int:
+    total = 0
+    for i in range(len(text)):
+        total += text[uint64(i)] == np.uint8(byte)
+    return total
 
 
 @kernel
 def scan(
-    text: np.ndarray, size: int, separator: int, mark: int, newline: int, slots: np.ndarray
+    text: np.ndarray,
+    size: int,
+    is_last: bool,
+    marks: tuple[int, int, int],
+    modes: np.ndarray,
+    slots: np.ndarray,
+    width: int,
+    values: np.ndarray,
+    states: np.ndarray,
+    seen: np.ndarray,
+    lines: np.ndarray,
 ) -> Scan:
     """Parse `text[:size]`, which ends with a newline and is followed by padding.
 
-    `slots` gives each field's column in the result, or IGNORED, or its place among the labels.
+    `marks` are the separator, decimal mark and newline. `slots` has the cell of each field in the
+    first row. The next is `width` further in the matrix, and one further in a column. `states` and
+    `seen` start as zeros, and `lines` gets each row's line within the run.
     """
-    width, fields = max(slots) + 1, len(slots)
-    capacity = min(count_byte(text[:size], newline), size // fields + 1)
-    values = np.empty(capacity * width)
-    lines, tallies = np.empty(capacity, np.int64), np.zeros((2, fields), np.int64)
-    label_spans = np.empty((capacity, FIRST_LABEL + 1 - min(slots), 2), np.int64)
-    odd_cells, odd_offsets = np.empty(values.size, np.int32), np.empty(values.size + 1, np.int32)
-    odd_text = np.empty(size, np.uint8)
-    odd_offsets[0] = 0
-
+    separator, mark, newline = marks
+    places, fields = values.view(np.int64), len(modes)
     at = uint64(0)
-    row = line = odd = ragged = 0
+    row = line = idle = 0
     while at < uint64(size):
-        end = _end_of_idle_line(text, at, separator, newline)
+        end = _end_of_idle_line(text, at, separator, newline, fields > 1)
         if end:
-            at, line = end, line + 1
+            at, line, idle = end, line + 1, idle + 1
             continue
 
-        field, filled, more, odd_before = 0, 0, True, odd
+        first, field, filled, breaks, more = int64(at), 0, 0, 1, True
         while more:
-            at, field = _plain_cells(text, at, separator, mark, slots, field, values, row * width)
-            slot = slots[field] if field < fields else IGNORED
-            cell = row * width + slot
-            field += 1
-            start, stop, at, more = _delimit(text, at, separator, newline)
-            if stop < start:
-                ragged = UNCLOSED_QUOTE
-            elif field > fields:
-                filled = field if stop > start else filled  # Trailing separators are harmless.
-            elif slot < 0:
-                if slot != IGNORED:
-                    label = FIRST_LABEL - slot
-                    label_spans[row, label, 0], label_spans[row, label, 1] = start, stop
-                if not _is_missing(text, start, stop):
-                    value, end = read_decimal(text, start, mark)
-                    tallies[0 if value == value and end == stop else 1, field - 1] += 1
-            elif _is_missing(text, start, stop):
-                values[cell] = np.nan
+            if field < fields and modes[field] == MEASURED:
+                at, field = _measured_cells(
+                    text, at, separator, mark, modes, slots, field, row * width, values
+                )
             else:
-                values[cell], end = read_decimal(text, start, mark)
-                if end != stop or values[cell] != values[cell]:
-                    odd_cells[odd] = cell
-                    odd_offsets[odd + 1] = _copy(
-                        text, start, stop, mark, odd_text, odd_offsets[odd]
-                    )
-                    odd += 1
-
-        if ragged or field < fields or filled > fields:
-            ragged, odd = ragged or field, odd_before
-            break
+                at, field = _typed_cells(
+                    text, at, separator, mark, modes, slots, field, row, values, seen
+                )
+            start, stop, at, more, inner = _delimit(text, at, size, is_last, separator, newline)
+            if inner < 0:
+                return Scan(row, line, first, idle, 0)
+            if field >= fields:
+                filled = field + 1 if stop > start else filled  # Trailing separators are harmless.
+            else:
+                cell = slots[field] + row * (width if modes[field] == MEASURED else 1)
+                values[cell], kind = _convert(text, start, stop, inner > 0, mark, modes[field])
+                if kind == OTHER:
+                    places[cell] = int64(start) << 32 | int64(stop) | (_QUOTED if inner else 0)
+                seen[field] |= kind
+                if kind == OTHER or modes[field] != MEASURED:
+                    states[cell] = kind & (MISSING | OTHER)
+            field, breaks = field + 1, breaks + max(inner - 1, 0)
+        if field < fields or filled:
+            return Scan(row, line, first, idle, filled or field)
         lines[row] = line
-        row, line = row + 1, line + 1
-
-    rows = values[: row * width].reshape(row, width)
-    return Scan(
-        rows,
-        lines[:row],
-        label_spans[:row],
-        tallies,
-        odd_cells[:odd],
-        odd_offsets[: odd + 1],
-        odd_text,
-        line,
-        ragged,
-    )
+        row, line = row + 1, line + breaks
+    return Scan(row, line, size, idle, 0)
 
 
 @hot_loop
-def _plain_cells(
+def _measured_cells(
     text: np.ndarray,
     at: np.uint64,
     separator: int,
     mark: int,
+    modes: np.ndarray,
     slots: np.ndarray,
     field: int,
-    values: np.ndarray,
     row_start: int,
+    values: np.ndarray,
 ) -> tuple[np.uint64, int]:
     """Convert cells for as long as each is just a number, as nearly all are, short of the last."""
-    while field < len(slots) and slots[uint64(field)] >= 0:
+    while field < len(modes) and modes[uint64(field)] == MEASURED:
         if text[at] == _QUOTE:
             value, end = read_decimal(text, at + _ONE, mark)
             if text[end] != _QUOTE:
@@ -125,7 +126,11 @@ def _plain_cells(
             end += _ONE
         else:
             value, end = read_decimal(text, at, mark)
-        if value != value or text[end] != separator:
+        if value != value:
+            if end != at or text[at] != _N or text[at + _ONE] != _A:
+                break
+            end = at + uint64(2)
+        if text[end] != separator:
             break
         if separator == _SPACE and text[end + _ONE] <= _SPACE:  # There may be no next cell.
             break
@@ -134,12 +139,66 @@ def _plain_cells(
     return at, field
 
 
+@hot_loop
+def _typed_cells(
+    text: np.ndarray,
+    at: np.uint64,
+    separator: int,
+    mark: int,
+    modes: np.ndarray,
+    slots: np.ndarray,
+    field: int,
+    row: int,
+    values: np.ndarray,
+    seen: np.ndarray,
+) -> tuple[np.uint64, int]:
+    """Do the same for columns, and note whether their numbers are whole."""
+    while field < len(modes) - 1 and modes[uint64(field)] == TYPED:
+        value, stop = read_decimal(text, at, mark)
+        if text[stop] != separator or (separator == _SPACE and text[stop + _ONE] <= _SPACE):
+            break
+        kind = _kind_of_number(text, at, stop, value, seen[uint64(field)])
+        if kind == OTHER:
+            break
+        values[uint64(slots[uint64(field)] + row)] = value
+        seen[uint64(field)] |= kind
+        at, field = stop + _ONE, field + 1
+    return at, field
+
+
 @inlined
-def count_byte(text: np.ndarray, byte: int) -> int:
-    total = 0
-    for i in range(len(text)):
-        total += text[uint64(i)] == np.uint8(byte)
-    return total
+def _kind_of_number(
+    text: np.ndarray, start: np.uint64, stop: np.uint64, value: float, seen: int
+) -> int:
+    """Return OTHER for what a float would not do justice to: 007, and long whole numbers."""
+    first = start + uint64(text[start] == _MINUS)
+    is_padded = (
+        (text[first] == _ZERO) & (text[first + _ONE] >= _ZERO) & (text[first + _ONE] <= _NINE)
+    )
+    if is_padded or not abs(value) < 10.0**_EXACT_DIGITS:
+        return OTHER
+    if seen & FRACTION:
+        return FRACTION
+    while first < stop:
+        if not _ZERO <= text[first] <= _NINE:
+            return FRACTION
+        first += _ONE
+    return WHOLE
+
+
+@inlined
+def _convert(
+    text: np.ndarray, start: np.uint64, stop: np.uint64, is_quoted: bool, mark: int, mode: int
+) -> tuple[float, int]:
+    is_na = stop - start == 2 and text[start] == _N and text[start + _ONE] == _A
+    if stop == start or (is_na and (mode == MEASURED or not (is_quoted or mode == VERBATIM))):
+        return np.nan, MISSING
+    if mode >= TEXT:
+        return np.nan, OTHER
+    value, end = read_decimal(text, start, mark)
+    if end != stop or value != value:
+        return np.nan, OTHER
+    return value, NUMBER if mode == MEASURED else _kind_of_number(text, start, stop, value, 0)
 
 
 @inlined
@@ -149,66 +208,92 @@ def _is_blank(byte: int, separator: int, newline: int) -> bool:
 
 
 @inlined
-def _end_of_idle_line(text: np.ndarray, at: np.uint64, separator: int, newline: int) -> np.uint64:
-    """Return where the next line starts if this one has only empty cells or a comment, or else
-    0."""
-    if text[at] == _HASH or text[at] == _BANG:
+def _end_of_idle_line(
+    text: np.ndarray, at: np.uint64, separator: int, newline: int, has_columns: bool
+) -> np.uint64:
+    """Return where the next line starts if this one has only empty cells, or is a comment that
+    could not be a row. Otherwise return 0."""
+    if has_columns and (text[at] == _HASH or text[at] == _BANG):
         while text[at] != separator and text[at] != newline:
             at += _ONE
-    while text[at] == separator or text[at] == _QUOTE or _is_blank(text[at], 0, newline):
-        at += _ONE
+    else:
+        while text[at] == separator or _is_blank(text[at], 0, newline):
+            at += _ONE
+        while has_columns and text[at] == _QUOTE and text[at + _ONE] == _QUOTE:
+            at += uint64(2)
+            while text[at] == separator or _is_blank(text[at], 0, newline):
+                at += _ONE
     return at + _ONE if text[at] == newline else uint64(0)
 
 
 @inlined
 def _delimit(
-    text: np.ndarray, at: np.uint64, separator: int, newline: int
-) -> tuple[np.uint64, np.uint64, np.uint64, bool]:
-    """Return a cell's start and stop without blanks and quotes, where the next starts, and whether
-    that one is on this line. An unclosed quote gives a stop before the start.
+    text: np.ndarray, at: np.uint64, size: int, is_last: bool, separator: int, newline: int
+) -> tuple[np.uint64, np.uint64, np.uint64, bool, int]:
+    """Return a cell's start and stop without blanks and quotes, where the next starts, whether that
+    one is in this row, and the lines within its quotes: 0 without any, and -1 if they stay open.
     """
     spaced = separator == _SPACE  # Then any run of blanks is one separator.
     padding = 0 if spaced else separator
     while _is_blank(text[at], padding, newline):
         at += _ONE
-    start, closed = at, uint64(0)
+    start, stop, lines = at, at, 0
     if text[at] == _QUOTE:
-        while text[at] == _QUOTE:  # A doubled quote closes and opens again.
-            at += _ONE
-            while text[at] != _QUOTE:
-                if text[at] == newline:
-                    return start + _ONE, start, at, False
-                at += _ONE
-            at += _ONE
-        closed = at
+        end, lines = _close_quote(text, at, size, is_last, separator, newline)
+        if end == _UNDECIDED:
+            return start, stop, at, False, -1
+        if lines:
+            start, stop, at = start + _ONE, uint64(end - 1), uint64(end)
     while text[at] != separator and text[at] != newline and not (spaced and text[at] == _TAB):
         at += _ONE
-    stop = at
-    while stop > start and _is_blank(text[stop - _ONE], padding, newline):
-        stop -= _ONE
-    if closed and stop == closed:
-        start, stop = start + _ONE, stop - _ONE
+    if not lines:
+        stop = at
+        while stop > start and _is_blank(text[stop - _ONE], padding, newline):
+            stop -= _ONE
     if spaced:
         while _is_blank(text[at], padding, newline):
             at += _ONE
         if text[at] != newline:
-            return start, stop, at, True
-    return start, stop, at + _ONE, text[at] != newline
+            return start, stop, at, True, lines
+    return start, stop, at + _ONE, text[at] != newline, lines
 
 
 @inlined
-def _is_missing(text: np.ndarray, start: np.uint64, stop: np.uint64) -> bool:
-    length = int64(stop - start)
-    return length == 0 or (length == 2 and text[start] == _N and text[start + _ONE] == _A)
+def _close_quote(
+    text: np.ndarray, quote: np.uint64, size: int, is_last: bool, separator: int, newline: int
+) -> tuple[int, int]:
+    """Return the place after the closing quote and the lines up to it, or 0 if it is stray."""
+    at = quote + _ONE
+    while text[at] != _QUOTE and text[at] != newline:
+        at += _ONE
+    if text[at] == _QUOTE and text[at + _ONE] == separator and text[quote + _ONE] != _TAB:
+        return int64(at) + 1, 1  # As nearly always
+    end = _end_of_quoted(text, int64(quote), size, separator, newline, is_last)
+    lines = int64(end > 0)
+    for i in range(int64(at), end):
+        lines += text[uint64(i)] == newline
+    return end, lines
 
 
-@inlined
-def _copy(
-    text: np.ndarray, start: np.uint64, stop: np.uint64, mark: int, into: np.ndarray, at: int
-) -> int:
-    """Copy a cell with `mark` and the point swapped, so that only the right one parses."""
-    for i in range(start, stop):
-        byte = text[i]
-        into[at] = _POINT if byte == mark else mark if byte == _POINT else byte
-        at += 1
-    return at
+@kernel
+def gather(
+    text: np.ndarray, places: np.ndarray, states: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the text of the OTHER cells among these, and an offset for every cell."""
+    size = 0
+    for row in range(len(states)):
+        size += (places[row] & _QUOTED - 1) - (places[row] >> 32) if states[row] == OTHER else 0
+    data, offsets = np.empty(size, np.uint8), np.zeros(len(states) + 1, np.int32)
+    size = 0
+    for row in range(len(states)):
+        if states[row] == OTHER:
+            at, stop, is_quoted = (
+                places[row] >> 32,
+                places[row] & _QUOTED - 1,
+                places[row] & _QUOTED,
+            )
+            while at < stop:
+                data[size] = text[at]
+                at, size = at + 1 + (is_quoted != 0 and text[at] == _QUOTE), size + 1
+        offsets[row + 1] = size
+    return data[:size], offsets

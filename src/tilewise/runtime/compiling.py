@@ -20,6 +20,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from tilewise.runtime import fingerprint
 
@@ -44,6 +45,13 @@ def summing_loop(function: Callable[..., Any]) -> Any:
     The licence passes to whatever it calls, so it must call no helper that needs exact rounding.
     """
     return numba.njit(function, fastmath={"reassoc"}, **_HELPER_OPTIONS)
+
+
+def shared_with_python(function: Callable[..., Any], *helpers: Callable[..., Any]) -> Any:
+    """Let kernels call a plain function and its helpers, whose module does without numba."""
+    for helper in helpers:
+        register_jitable(**_HELPER_OPTIONS)(helper)
+    return hot_loop(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -1,5 +1,6 @@
 """The check that a path which the user gave leads to a file."""
 
+import glob
 import os
 from pathlib import Path
 
@@ -20,6 +21,15 @@ def existing_file(name: str | os.PathLike[str], place: str) -> str:
             remedy = f"did you mean {str(path.parent / match)!r}?"
         raise InputError(f"{place}: there is no file {name!r}; {remedy}")
     return str(path)
+
+
+def existing_files(name: str | os.PathLike[str], place: str) -> str:
+    """Do as `existing_file` does, for what may also be a folder or a pattern."""
+    if isinstance(name, str | os.PathLike):
+        path = os.path.expanduser(name)
+        if os.path.isdir(path) or (not os.path.isfile(path) and glob.glob(path, recursive=True)):
+            return str(Path(path))
+    return existing_file(name, place)
 
 
 def workflow_input(name: str, place: str) -> str:

@@ -7,15 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tilewise.io.parquet import is_number
 from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
-
-
-def is_number(kind: pa.DataType) -> bool:
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
 def numeric(table: Table, names: Sequence[str]) -> list[str]:

@@ -15,8 +15,9 @@ import pyarrow as pa
 from formulaic import Formula
 from formulaic.errors import FormulaicError
 
+from tilewise.io.parquet import is_number
 from tilewise.runtime.errors import InputError, quoted
-from tilewise.tables.columns import is_number, to_floats
+from tilewise.tables.columns import to_floats
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.table import Table, unknown_column
 

@@ -83,7 +83,11 @@ def blaming_step(step: Step, run: Run) -> Iterator[None]:
 
 
 def load_inputs(plan: TableJob, inputs: list[Path]) -> dict[str, Table]:
-    tables = (pickle.loads((folder / "table.pickle").read_bytes()) for folder in inputs)
+    """A column that can be read in two ways stops only the jobs that use it."""
+    tables = [pickle.loads((folder / "table.pickle").read_bytes()) for folder in inputs]
+    for name, doubt in (pair for table in tables for pair in table.doubts):
+        if plan.uses(name):
+            raise InputError(doubt)
     return dict(zip(plan.sources(), tables, strict=True))
 
 

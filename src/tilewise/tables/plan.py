@@ -28,6 +28,8 @@ class Source:
     separator: str | None = None
     decimal: str = "auto"
     header: bool | None = None
+    dates: str = "auto"
+    totals: str = "auto"
     text_columns: list[str] = field(default_factory=list)
     blocks: int | str = "auto"
     parts: int | str = "auto"
@@ -78,6 +80,12 @@ class TableJob:
 
     def functions(self) -> list[str]:
         return [function for step in self.steps for function in functions_of(step)]
+
+    def uses(self, column: str) -> bool:
+        """Tell whether a step names a column, other than to keep or drop it."""
+        name = re.escape(json.dumps(column)[1:-1])
+        settings = [[*step.values()][2:] for step in self.steps if step["step"] != "select"]
+        return bool(re.search(rf"(?<!\w){name}(?!\w)", json.dumps(settings), re.IGNORECASE))
 
     def spreading_step(self) -> int | None:
         """Find the first statistic, if its input is large enough for several jobs."""

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 from matplotlib.figure import Figure
 
+from tilewise.io.parquet import is_number
 from tilewise.report.figures import shortened
-from tilewise.tables.columns import is_number, to_floats, to_matrix
+from tilewise.tables.columns import to_floats, to_matrix
 from tilewise.tables.output import texts
 
 _MOST_BARS, _MOST_LABELS, _MOST_PANELS = 30, 55, 6

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tilewise.io.parquet import is_number
 from tilewise.report.figures import drawing
 from tilewise.report.page import write_page
 from tilewise.runtime.errors import counted, quoted, some
-from tilewise.tables.columns import is_number, take
+from tilewise.tables.columns import take
 from tilewise.tables.output import texts
 from tilewise.tables.plan import Step, TableJob
 from tilewise.tables.plots import draw

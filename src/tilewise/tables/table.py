@@ -32,6 +32,7 @@ class Table:
     query: str | None = None  # In place of blocks
     groups: tuple[str, ...] = ()
     last_groups: tuple[str, ...] = ()  # For `regroup`
+    doubts: tuple[tuple[str, str], ...] = ()  # An input's columns that no step may use, and why
 
     @classmethod
     def of_blocks(cls, schema: pa.Schema, blocks: Iterable[Block]) -> Self:

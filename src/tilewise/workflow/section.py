@@ -95,7 +95,9 @@ def as_arguments(paths: Iterable[str]) -> list[str]:
 
 def count_parts(setting: int | str, path: Path | str) -> int:
     """Count the jobs that read a file. Only plain text can be entered midway, and every other form
-    has a zero among its first bytes."""
+    of file has a zero among its first bytes."""
+    if not os.path.isfile(path):
+        return 1
     with open(path, "rb") as file:
         if b"\0" in file.read(1 << 14):
             return 1

@@ -14,10 +14,9 @@ import pytest
 from xopen import xopen
 
 from tilewise.config.schema import resolve
-from tilewise.correlate.read.description import describe
-from tilewise.correlate.read.expression import ExpressionFile
+from tilewise.correlate.read.inputs import open_input
+from tilewise.correlate.read.source import read_whole
 from tilewise.correlate.store.settings import SplitSettings
-from tilewise.io.convert import as_text
 from tilewise.runtime.errors import InputError
 
 SAMPLES, FEATURES = ["01005", "NA", "é 1e5"], ["TP53", "007", "Käse"]
@@ -34,17 +33,14 @@ def read(tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         config = resolve({"correlate": {"a": {"input": str(path), **settings}}}, "test")
         settings = SplitSettings.of_job(config["correlate"]["a"])
-        with as_text(path, settings.sheet) as text:
-            source = ExpressionFile(path, text, settings)
-            values = [rows.values for rows in source.read(threads=2)]
-        source.finish()
-        return source, np.concatenate(values)
+        with open_input(path, settings) as start:
+            return read_whole(start, threads=2)
 
     return read
 
 
 def assert_clean(source, values):
-    assert (source.samples, source.features, source.rows.missing) == (SAMPLES, FEATURES, 1)
+    assert (source.samples, source.features, source.missing) == (SAMPLES, FEATURES, 1)
     np.testing.assert_array_equal(values, VALUES)
 
 
@@ -119,6 +115,15 @@ def test_parquet_with_an_index_or_a_column_of_ids(read):
     assert_clean(*read(FRAME.astype("float32").reset_index().to_parquet()))
 
 
+def test_parquet_has_its_own_names_and_types(read):
+    frame = pd.DataFrame({"code": ["007", "8"], "1": [0.1, 1e-300], "2": [1.234, 567], "3": [1, 2]})
+    source, values = read(frame.assign(plate=["11", "12"]).to_parquet())
+    assert (source.samples, source.features) == (["1", "2", "3"], ["007", "8"])
+    assert values.tolist() == [[0.1, 1.234, 1], [1e-300, 567, 2]]
+    with pytest.raises(InputError, match="row 2, row '8', column '2': 'inf' is infinite"):
+        read(frame.replace(567, np.inf).to_parquet())
+
+
 def test_workbooks(read, tmp_path):
     path = tmp_path / "in.xlsx"
     FRAME.to_excel(path, sheet_name="data", startrow=2, startcol=1)
@@ -134,7 +139,7 @@ def test_workbooks(read, tmp_path):
 
 
 def test_the_description_names_all_that_is_set_aside(read):
-    description = "\n".join(describe(read(FORMS["CDT"])[0]))
+    description = "\n".join(read(FORMS["CDT"])[0].describe())
     assert "3 samples x 3 features, with 1 missing value" in description
     for name in "'GID' (column 1)", "'NAME'", "'GWEIGHT' (column 4)", "'AID' (line 2)", "'EWEIGHT'":
         assert name in description
@@ -163,9 +168,9 @@ def test_repeated_samples_are_refused_with_a_way_to_choose(read):
 
 @pytest.mark.parametrize("words", [[0], [500], range(150), range(700)])
 def test_a_column_of_numbers_with_stray_words_is_never_dropped(read, words):
-    rows = "".join(f"g{i},1,{'n.d.' if i in words else i},2\n" for i in range(1000))
+    rows = "".join(f"g{i},1,{'<LOD' if i in words else i},2\n" for i in range(1000))
     with pytest.raises(
-        InputError, match=rf"line {words[0] + 2}, .*column 'b': 'n.d.' is not a number"
+        InputError, match=rf"line {words[0] + 2}, .*column 'b': '<LOD' is not a number"
     ):
         read("gene,a,b,c\n" + rows)
 
@@ -177,8 +182,7 @@ def test_samples_that_are_only_called_like_annotations(read):
 def test_a_title_with_commas_over_numbered_samples(read):
     rows = "g1,1.5,2,3\ng2,4,5,6\n"
     assert read("Liver, mouse, RNA-seq\nORF,0,24,48\n" + rows)[0].samples == ["0", "24", "48"]
-    with pytest.raises(InputError, match="line 1: found numbers where the header should be"):
-        read("g0,1,2,3\n" + rows)
+    assert read("g0,1,2,3\n" + rows)[0].features == ["g0", "g1", "g2"]
 
 
 @pytest.mark.parametrize(
@@ -202,13 +206,10 @@ def test_awkward_headers(read, text, samples):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("E1|TSPAN6|5|7\nE2|TNMD|1|2\nE3|DPM1|0|4\n", "line 1: found numbers where the header"),
         ("TSPAN|1|2|3\nB|1|2|5\nC|0|4|2\n", "line 1: found numbers where the header"),
-        ("C,B,gene\n3.5,2,g1\n6,5,g2\n", "'C', may hold measurements; name the column of ids"),
-        ("A,B,C\n0,2,1\n0,5,7\n", "'A', may hold measurements"),
-        ("gene|A|B\ng1|\u22121.5|2\ng2|\u22123.5|4\n", "line 2, row 'g1', column 'A'"),
-        ("gene|A|B\ng0|#DIV/0!|#DIV/0!\ng1|1|2\n", "line 2, row 'g0', column 'A'"),
-        ("gene|A|B\ng1|n.d.|1\ng2|5.5|3\ng3|ND|5\n", "line 2, column 'A': 'n.d.' is not"),
+        ("liver,lung,skin\n0,2,1\n0,5,7\n", "'liver', may hold ids or measurements"),
+        ("gene|A|B\ng1|15%|2\ng2|35%|4\n", "line 2, row 'g1', column 'A'"),
+        ("gene|A|B\ng1|<LOD|1\ng2|5.5|3\ng3|high|5\n", "line 2, column 'A': '<LOD' is not"),
         (FORMS["GCT 1.2"].replace("3\t3", "5\t3", 1), "has 3 rows, but its second line says 5"),
         (FORMS["GEO"].removesuffix("!series_matrix_table_end\n"), "table_end is missing"),
     ],
@@ -219,8 +220,9 @@ def test_what_might_lose_a_sample_or_a_feature_is_refused(read, text, message):
 
 
 def test_the_ids_may_be_in_a_later_column(read):
-    source, _ = read("C,B,gene\n3.5,2,g1\n6,5,g2\n", id_column="gene")
-    assert (source.samples, source.features) == (["C", "B"], ["g1", "g2"])
+    for settings in {}, {"id_column": "gene"}:
+        source, _ = read("C,B,gene\n3.5,2,g1\n6,5,g2\n", **settings)
+        assert (source.samples, source.features) == (["C", "B"], ["g1", "g2"])
 
 
 def test_an_empty_geo_table_is_refused_with_the_reason(read):
@@ -296,8 +298,38 @@ def test_the_real_files_read_as_their_manifest_says(read):
         found = [len(source.features), len(source.samples), source.samples[0], source.samples[-1]]
         found += [
             source.features[0],
-            source.rows.missing,
+            source.missing,
             pytest.approx(np.nansum(values), rel=1e-9),
         ]
         keys = "genes", "samples", "first_sample", "last_sample", "first_gene", "missing", "sum"
         assert found == [entry[key] for key in keys], entry["file"]
+
+
+def test_the_annotations_within_a_geo_series_are_gathered_by_key(read):
+    above = (
+        '!Series_title|"A"\n!Sample_source_name_ch1|"liver"|"liver"|"lung"\n'
+        '!Sample_characteristics_ch1|"age: 50"|"sex: F"|"age: 61"\n'
+        '!Sample_characteristics_ch1|"sex: M"|""|"sex: F"\n!Sample_contact_name|"a"|"b"|"c"\n'
+    )
+    text = form('"ID_REF"|{}', '"{id}"|{values}', above, below="!series_matrix_table_end\n")
+    for content in text.encode(), gzip.compress(text.encode()):
+        assert read(content)[0].annotations == {
+            "source_name": ["liver", "liver", "lung"],
+            "age": ["50", "", "61"],
+            "sex": ["M", "F", "F"],
+        }
+
+
+def test_the_annotations_above_or_beside_the_values(read):
+    assert read(FORMS["GCT 1.3"])[0].annotations == {"cell": [*"ABC"], "dose": ["0", "1", "10"]}
+    source, _ = read("id,a,b,arm\ns1,1,2,drug\ns2,3,5,none\n", samples_in="rows")
+    assert source.annotations == {"arm": ["drug", "none"]}
+
+
+def test_symbols_are_kept_and_a_feature_without_an_id_gets_one(read):
+    assert read(FORMS["salmon"])[0].symbols == ["Gene1", "Gene2", "Gene3"]
+    assert read(FORMS["GCT 1.2"])[0].symbols == []
+    source, _ = read("Hugo_Symbol,Entrez_Gene_Id,a,b\nTP53,7157,1,2\n,4609,3,5\nMYC,4609,2,9\n")
+    assert source.features == ["TP53", "line 3", "MYC"]
+    source, _ = read("Hugo_Symbol,Entrez_Gene_Id,a,b\nTP53,7157,1,2\n,99,3,5\nMYC,4609,2,9\n")
+    assert (source.features, source.symbols) == (["7157", "99", "4609"], ["TP53", "", "MYC"])

@@ -49,7 +49,7 @@ def test_the_blocks_hold_the_inner_join(
     expected = pd.concat(studies, axis=1, join="inner")
     expected = expected[expected.index.isin(expected.var(axis=1).nlargest(top or 99).index)]
     assert (run.cohort.features, run.cohort.samples) == ([*expected.index], [*expected.columns])
-    assert run.cohort.studies == ["study0"] * 7 + ["study1"] + ["study2"] * 5
+    assert run.cohort.names.studies == ["study0"] * 7 + ["study1"] + ["study2"] * 5
     expected = expected if between == "samples" else expected.T
     stored = np.hstack([block.read() for block in run.cohort.blocks])
     np.testing.assert_allclose(stored, expected, rtol=1e-15)

@@ -14,8 +14,12 @@ class Labelled(Protocol):
     """A study has names for its samples and features, and can say where each stands in its file."""
 
     path: Path
-    samples: list[str]
-    features: list[str]
+
+    @property
+    def samples(self) -> list[str]: ...
+
+    @property
+    def features(self) -> list[str]: ...
 
     def place_of_sample(self, i: int) -> str: ...
 
@@ -47,7 +51,7 @@ def match_features(sources: Sequence[Labelled]) -> list[np.ndarray]:
 def study_names(paths: list[Path]) -> list[str]:
     """Name the studies by their files without the suffixes, or by as much as tells them apart."""
     options = (
-        [path.name.partition(".")[0] for path in paths],
+        [(path.parent if "*" in path.name else path).name.partition(".")[0] for path in paths],
         [path.name for path in paths],
     )
     distinct = (names for names in options if all(names) and len(set(names)) == len(names))
@@ -62,7 +66,8 @@ def _check_samples_differ(sources: Sequence[Labelled]) -> None:
             raise InputError(
                 f"{source.place_of_sample(clashes[0])}: {counted(len(names), 'sample name')} "
                 f"({some(list(map(quoted, names)))}) already in an earlier study, "
-                f"{owners[names[0]]}; rename them, such as by a prefix for each study"
+                f"{owners[names[0]]}; rename them, such as by a prefix for each study or, if "
+                "each file is one sample, give their folder or a pattern"
             )
         owners |= dict.fromkeys(source.samples, source.path)
 

@@ -10,6 +10,8 @@ from tilewise.runtime.errors import InputError, counted, quoted, some
 
 log = logging.getLogger(__name__)
 
+_BLANKS = "NA", "---", "-", "nan"  # Once, each may be a name.
+
 
 def check_samples(samples: list[str], place: Callable[[int], str]) -> None:
     seen: dict[str, int] = {}
@@ -34,3 +36,19 @@ def report_repeats(path: Path, features: list[str], renamed: bool) -> None:
             f"{path} repeats {counted(len(repeated), 'feature id')} ({some(repeated)}); "
             f"all are kept{', and repeats are named ID.1, ID.2, ...' if renamed else ''}"
         )
+
+
+def choose(
+    candidates: dict[int, list[str]], lines: list[int], are_features: bool
+) -> tuple[int | None, list[str]]:
+    """Return the first column without repeats, or else the first, and the ids. Without any column
+    the rows are numbered. A feature without an id has another column's, or its line's number."""
+    if not candidates:
+        return None, [str(i + 1) for i in range(len(lines))]
+    distinct = (i for i, own in candidates.items() if len(set(own) - {""}) == len(own))
+    names = candidates[chosen := next(distinct, next(iter(candidates)))]
+    blanks = {""} | {mark for mark in _BLANKS if names.count(mark) > 1}
+    if not are_features or blanks.isdisjoint(names):
+        return chosen, names
+    spare = zip(*candidates.values(), (f"line {line}" for line in lines), strict=True)
+    return chosen, [next(name for name in own if name not in blanks) for own in spare]

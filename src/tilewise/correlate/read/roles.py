@@ -1,212 +1,222 @@
-"""The rows and columns of an expression file that are about the data, and are not data."""
+"""Which of a table's columns are values, which are ids, and which only describe the rows."""
 
-import re
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from tilewise.correlate.read import properties
+from tilewise.correlate.read.columns import Columns, are_named_alike
+from tilewise.correlate.read.families import find_family, unchosen_repeats
+from tilewise.correlate.read.formats import FORMATS, OTHER_ROWS, SYMBOLS, Format, plain
+from tilewise.correlate.read.likeness import is_whole, present
+from tilewise.correlate.read.properties import DOUBTFUL, ROW_NUMBER, property_named
 from tilewise.correlate.read.settings import ReadSettings
-from tilewise.io.header import NUMBER, Row, is_id_heading, is_value
-from tilewise.io.table import Table
-from tilewise.runtime.errors import InputError, nearest, quoted, some
-
-# Known names, in lower case and without punctuation, of what would otherwise pass for numbers
-_OTHER_IDS = {
-    *("id", "idref", "geneid", "gene", "name", "symbol", "genename", "genesymbol", "hugosymbol"),
-    *("entrez", "entrezid", "entrezgene", "entrezgeneid", "ncbigeneid", "locusid", "probeid"),
-    *("probesetid", "transcriptid", "description", "gid", "uid"),
-}
-_CHROMOSOMES = {"chr", "chrom", "chromosome", "seqname", "seqnames"}
-_PROPERTIES = {
-    *("length", "genelength", "effectivelength", "width", "strand", "gccontent"),
-    *("gweight", "gorder", "genomiccoordinate", "startposition", "endposition"),
-    *_CHROMOSOMES,
-}
-_POSITIONS = {"start", "end", "stop", "pos", "position"}  # Alone, these might be samples.
-_ROWS = re.compile(
-    r"__\w+|EWEIGHT|EORDER|Total|TOTAL"  # HTSeq; Cluster; spreadsheets
-    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"  # Older HTSeq
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)"  # STAR
-)
-
-_KNOWN_FORMS = re.compile(
-    r"\D*[_ .](id|length|gc.content|\(bp\))|chromosome.name|(chrom|tx|cds)(start|end)",
-    re.IGNORECASE,
-)
-_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+from tilewise.io.head import Row
+from tilewise.io.header import is_id_heading
+from tilewise.io.outline import Outline
+from tilewise.io.spelling import is_number, is_value
+from tilewise.runtime.errors import InputError, quoted
 
 KNOWN, TEXT, DECLARED = "a known annotation", "text", "declared as an annotation"
 
+_IGNORED, _IDS, _MOST_ID_COLUMNS = "in ignore_columns", "ids", 6
 
-@dataclass(frozen=True)
+
+@dataclass
 class Roles:
     """Columns are given by their field numbers."""
 
-    values: list[int]
-    ids: list[int]  # The fields that may hold the ids, the likeliest first
-    set_aside: dict[int, str]  # Every field that is not in `values`, and why
+    table: Outline  # Without the leading rows
     leading_rows: list[tuple[Row, str]]  # Between the header and the data, and why
+    set_aside: dict[int, str] = field(default_factory=dict)  # Every field not in `values`, and why
+    values: list[int] = field(default_factory=list)
+    ids: list[int] = field(default_factory=list)  # The fields that may be, the likeliest first
+    symbols: list[int] = field(default_factory=list)  # Likewise
+    doubtful_text: list[int] = field(default_factory=list)  # These may be samples with many words.
+    zero_is_missing: bool = False
+
+    def exclude(self, reasons: dict[int, str]) -> None:
+        """Set these columns aside. One that is so already keeps its reason."""
+        self.set_aside = reasons | self.set_aside
+        self.values = [i for i in self.values if i not in reasons]
+
+    def keep_only(self, fields: list[int], reason: str) -> None:
+        self.exclude(dict.fromkeys({*self.values} - {*fields}, reason))
 
 
-def is_annotation_row(name: str) -> bool:
-    return bool(_ROWS.fullmatch(name))
-
-
-def assign_roles(table: Table, settings: ReadSettings) -> Roles:
+def assign_roles(table: Outline, settings: ReadSettings) -> Roles:
     """Judge by the names and the first rows. The whole file must bear out what is taken as text."""
-    columns, rows = table.gct_sizes[2:] if len(table.gct_sizes) == 4 else (0, 0)
-    columns = min(columns, len(table.names) - 1)
-    aside = _known_columns(table.names) | dict.fromkeys(range(1, columns + 1), DECLARED)
-    leading = [(row, DECLARED) for row in table.head[:rows]]
-    leading += _leading_rows(table.head[rows:], aside, settings)
-    body = [row.cells for row in table.head[len(leading) :] if len(row.cells) >= len(table.names)]
-    aside = {
-        i: TEXT for i in range(len(table.names)) if _is_text([cells[i] for cells in body])
-    } | aside
-    ignored = _ignored(table, settings.ignore_columns)
-    aside |= dict.fromkeys(ignored, "in ignore_columns")
-    named = [_named_column(table, settings.id_column)] if settings.id_column else []
-    aside = dict.fromkeys(named, "the ids") | aside
-    if 0 not in aside and not _first_holds_values(table, body, named):
-        aside[0] = "before the values"
+    if table.separator and not table.header_line:
+        table = replace(table, names=table.filled_names)
+    declared, leading = _leading_rows(table, settings)
+    table = table.without_rows(len(leading) - len(table.subheadings))
+    columns = Columns(table)
+    roles = Roles(table, leading, values=[*range(len(table.names))])
+    if settings.id_column and settings.id_column not in table.names:
+        raise columns.none_matches("id_column", settings.id_column)
+    named = [table.names.index(settings.id_column)] if settings.id_column else []
+    roles.exclude(dict.fromkeys(named, _IDS))
+    roles.exclude(dict.fromkeys(columns.matching(settings.ignore_columns), _IGNORED))
+    roles.exclude(dict.fromkeys(declared, DECLARED))
+    roles.exclude({i: TEXT for i in roles.values if columns.is_text(i)})
 
-    values = [i for i in range(len(table.names)) if i not in aside]
+    known = next((f for f in FORMATS if columns.has_all(f.signature)), None)
+    if settings.sample_columns not in ([], ["*"]):
+        for pattern in settings.sample_columns:
+            if not columns.matching([pattern]):
+                raise columns.none_matches("sample_columns", pattern)
+        roles.keep_only(columns.matching(settings.sample_columns), "not in sample_columns")
+    elif roles.values and columns.rows:
+        _weigh_evidence(roles, columns, known, settings)
+    else:
+        roles.exclude({0: _IDS})
     if settings.samples_in == "columns":
-        aside |= _unchosen(table, values, [row for row, _ in leading], settings.repeated_samples)
-    values = [i for i in values if i not in aside]
-    if not values:
+        subheadings = [row for row, _ in leading]
+        unchosen = unchosen_repeats(columns, roles.values, subheadings, settings.repeated_samples)
+        roles.exclude(dict.fromkeys(unchosen, "not chosen by repeated_samples"))
+    if not roles.values:
         raise InputError(
-            f"{table.path}, line {table.header_line}: no column of numbers is left; check "
-            "ignore_columns, and that the numbers have no units or thousands separators"
+            f"{table.place}: no column of numbers is left; check ignore_columns and "
+            "sample_columns, and that the numbers have no units"
         )
-    before = [
-        i
-        for i in range(values[0])
-        if i not in ignored and _plain(table.names[i]) not in _PROPERTIES | _POSITIONS
-    ]
-    likely = [i for i in before[1:] if len({cells[i] for cells in body}) == len(body)]
-    return Roles(values, named or (before[:1] + likely) or [0], aside, leading)
+    roles.ids = named or _id_columns(roles, columns, settings)
+    if settings.samples_in == "columns":
+        roles.symbols = _symbol_columns(roles, columns)
+        is_intensity = known and "intensity" in columns.plain_names[roles.values[0]]
+        roles.zero_is_missing = bool(known and known.zero_is_missing and is_intensity)
+    if table.separator and not (settings.sample_columns or (known and known.samples)):
+        texts = (i for i, why in roles.set_aside.items() if why == TEXT and i > 0)
+        roles.doubtful_text = [i for i in texts if not property_named(columns.plain_names[i])]
+    return roles
 
 
-def _first_holds_values(table: Table, body: list[list[str]], named: list[int]) -> bool:
-    """Numbers in the first column are ids, unless there are signs that they are a sample's."""
-    name = table.names[0]
-    if not name or is_id_heading(name) or not all(is_value(c[0]) for c in body):
-        return False
-    if named:
+def _weigh_evidence(
+    roles: Roles, columns: Columns, known: Format | None, settings: ReadSettings
+) -> None:
+    """Take the surest evidence first, so that the rest is judged beside fewer wrong columns."""
+    of_samples, takes_all = settings.samples_in == "columns", bool(settings.sample_columns)
+    if known and of_samples and not takes_all:
+        _apply_format(roles, columns, known)
+    if roles.values and (is_id_heading(columns.names[0]) or columns.table.gct_sizes):
+        roles.exclude({0: _IDS} if _are_ids(columns, roles.values) else {})
+    roles.exclude(dict.fromkeys(properties.row_numbers(columns, roles.values), ROW_NUMBER))
+    if roles.values[:1] == [0] and not _first_holds_values(roles, columns, settings):
+        roles.exclude({0: _IDS})
+    if of_samples and not takes_all and (found := find_family(columns, roles.values)):
+        main, about = found
+        for family in about:
+            reason = f"about the values in {quoted(main.pattern)}"
+            roles.exclude(dict.fromkeys(family.columns.values(), reason))
+
+    doubtful = []
+    among = properties.among_samples if of_samples else properties.among_features
+    for judge in among, properties.summaries:
+        verdicts = judge(columns, roles.values) if roles.values else {}
+        doubtful += [i for i, why in verdicts.items() if why == DOUBTFUL]
+        roles.exclude({i: why for i, why in verdicts.items() if why != DOUBTFUL})
+    if not takes_all and (doubtful := sorted({*doubtful} & {*roles.values})):
+        raise properties.doubt(columns, doubtful, "sample" if of_samples else "feature")
+
+
+def _apply_format(roles: Roles, columns: Columns, known: Format) -> None:
+    if not known.samples:
+        names = f"{known.signature}, {known.annotations}".strip(", ").split(", ")
+        roles.exclude(dict.fromkeys(columns.matching(names, True), f"{known.program}'s annotation"))
+    for pattern in filter(None, known.samples.split(", ")):
+        if fields := [i for i in columns.matching([pattern], True) if i not in roles.set_aside]:
+            roles.keep_only(fields, f"not {known.program}'s {quoted(pattern)}")
+            return
+
+
+def _are_ids(columns: Columns, fields: list[int]) -> bool:
+    """A sample may be called WT_ID, and stand first in a file without ids."""
+    others = [i for i in fields if i]
+    in_a_series = are_named_alike(columns.plain_names[0], (columns.plain_names[i] for i in others))
+    return not (in_a_series and columns.likeness(0, others).is_as_a_sample)
+
+
+def _first_holds_values(roles: Roles, columns: Columns, settings: ReadSettings) -> bool:
+    """Tell whether numbers in the first column are measurements, and not ids."""
+    name, values, others = columns.plain_names[0], present(columns.values(0)), roles.values[1:]
+    if not (name and others and len(values)):
+        return bool(name and settings.id_column)
+    if settings.id_column or settings.sample_columns:
         return True
-    first = [cells[0] for cells in body]
-    has_fraction = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in first)
-    if has_fraction or len(set(first)) < len(first) or _plain(table.names[-1]) in _OTHER_IDS:
-        raise InputError(
-            f"{table.path}, line {table.header_line}: the first column, {quoted(name)}, may hold "
-            "measurements; name the column of ids as id_column, or add one in front"
-        )
-    return False
+    likeness = columns.likeness(0, others)
+    names = [columns.plain_names[i] for i in others[:200]]
+    is_distinct = len(set(values)) == len(values) == len(columns.rows)
+    is_rising = len(values) > 3 and bool((np.diff(values) > 0).all())
+    if columns.table.header_line and are_named_alike(name, names) and not likeness.is_far:
+        return True
+    if likeness.is_as_a_sample or (not is_whole(values) and not is_rising):
+        return True
+    if not is_distinct and (settings.samples_in == "rows" or likeness.is_judged):
+        return settings.samples_in == "rows" or not likeness.differs
+    is_plain = is_rising or likeness.differs or not likeness.is_judged
+    if is_distinct and (is_plain or are_named_alike(names[0], names[1:])):
+        return False
+    raise InputError(
+        f"{columns.table.place}: the first column, {quoted(columns.names[0])}, may hold ids or "
+        f'measurements; set id_column: "{columns.names[0]}" or, if there are no ids, '
+        'sample_columns: "*"'
+    )
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+def _id_columns(roles: Roles, columns: Columns, settings: ReadSettings) -> list[int]:
+    """List the first column of text or ids, then the others without repeats, and last the row
+    numbers. There may be none, and the rows are then numbered."""
+
+    def share_distinct(i: int) -> float:
+        cells = [cell for cell in columns.cells(i) if cell]
+        return len(set(cells)) / max(len(cells), 1)
+
+    def can_be(i: int, why: str) -> bool:
+        named = property_named(columns.plain_names[i])
+        is_numbered = not columns.is_text(i) and not (named and named[0].noun == _IDS) and i > 0
+        is_other = named and named[0].noun != _IDS and named[1]
+        return why not in (_IGNORED, ROW_NUMBER) and (why == _IDS or not (is_numbered or is_other))
+
+    aside = sorted(roles.set_aside.items())
+    before = [i for i, why in aside if i < roles.values[0] and can_be(i, why)]
+    after = [i for i, why in aside[-40:] if i > roles.values[-1] and can_be(i, why)]
+    numbers = [i for i, why in aside if why == ROW_NUMBER][:1]
+    distinct = [i for i in before or after if share_distinct(i) == 1][:_MOST_ID_COLUMNS]
+    first = [
+        i for i in before[:1] if not numbers or share_distinct(i) > 0.5 or len(columns.rows) < 5
+    ]
+    fallback = numbers if settings.samples_in == "rows" or not first + distinct else []
+    return [*dict.fromkeys(first + distinct + fallback)]
 
 
-def _known_columns(names: list[str]) -> dict[int, str]:
-    plain = list(map(_plain, names))
-    known = _OTHER_IDS | _PROPERTIES
-    if _CHROMOSOMES.intersection(plain) or " start end " in " ".join(["", *plain, ""]):
-        known |= _POSITIONS
-    return {
-        i: KNOWN
-        for i, name in enumerate(names)
-        if plain[i] in known or _KNOWN_FORMS.fullmatch(name) or is_annotation_row(name)
-    }
+def _symbol_columns(roles: Roles, columns: Columns) -> list[int]:
+    named = [
+        i
+        for i, why in sorted(roles.set_aside.items())
+        if why != _IGNORED and SYMBOLS.fullmatch(columns.plain_names[i].replace(" ", ""))
+    ]
+    # In a GCT file from GTEx, the descriptions are symbols.
+    if columns.table.gct_sizes and columns.plain_names[1] == "description":
+        cells = columns.cells(1)
+        named += [1] * (" " not in "".join(cells) and 2 * len(set(cells)) > len(cells))
+    return [i for i in named if columns.is_text(i)][:2]
 
 
-def _leading_rows(
-    rows: list[Row], aside: dict[int, str], settings: ReadSettings
-) -> list[tuple[Row, str]]:
-    leading = []
-    for row in rows:
-        name = row.cells[0]
-        cells = [cell for i, cell in enumerate(row.cells) if i and i not in aside]
-        words = sum(not is_value(cell) for cell in cells)
-        is_transposed = settings.samples_in == "rows" and _plain(name) in _PROPERTIES | _POSITIONS
-        if is_transposed or is_annotation_row(name):
+def _leading_rows(table: Outline, settings: ReadSettings) -> tuple[range, list[tuple[Row, str]]]:
+    """Return the columns that a GCT file declares as annotation, and the rows above the data."""
+    columns, rows = table.gct_sizes[2:] if len(table.gct_sizes) == 4 else (0, 0)
+    declared = range(1, min(columns, len(table.names) - 1) + 1)
+    leading = [(row, DECLARED if rows else TEXT) for row in table.subheadings]
+    leading += [(row, DECLARED) for row in table.head[: max(rows - len(leading), 0)]]
+    last = table.head[-3:]
+    fields = [i for i in range(len(table.names))[-200:] if any(is_number(row[i]) for row in last)]
+    for row in table.head[len(leading) - len(table.subheadings) :]:
+        cells, named = [row[i] for i in fields if i], property_named(plain(row[0]))
+        words = [c for c in cells if not is_value(c) and c.lower() != table.spelling.missing_word]
+        is_index_name = row.filled == 1 and is_id_heading(row[0])  # As pandas writes it
+        if OTHER_ROWS.fullmatch(row[0]) or (settings.samples_in == "rows" and named and named[1]):
             leading.append((row, KNOWN))
-        elif 2 * words > len(cells) and not any(map(_is_numeric, cells)):
+        elif is_index_name or (2 * len(words) > len(cells) and not any(map(is_number, cells))):
             leading.append((row, TEXT))
         else:
             break
-    return leading
-
-
-def _is_numeric(cell: str) -> bool:
-    """Judge loosely, so that a number in a wrong form is refused and not set aside."""
-    return bool(
-        _FORMULA_ERROR.fullmatch(cell) or NUMBER.fullmatch(re.sub("[.,' %\u2212]", "", cell))
-    )
-
-
-def _is_text(cells: list[str]) -> bool:
-    if (
-        all(map(is_value, cells[:: max(len(cells) // 3, 1)]))
-        and any(cells[:1])
-        and _is_numeric(cells[0])
-    ):
-        return False  # Spares a wide file the full count
-    numbers = sum(map(_is_numeric, cells))
-    return sum(not is_value(cell) and not _is_numeric(cell) for cell in cells) > numbers
-
-
-def check_ignored(tables: list[Table], patterns: list[str]) -> None:
-    """A pattern that matches in none of the tables is a slip."""
-    for pattern in patterns:
-        if not any(_ignored(table, [pattern]) for table in tables):
-            raise _no_column(tables[0], "ignore_columns", pattern)
-
-
-def _ignored(table: Table, patterns: list[str]) -> set[int]:
-    return {
-        i
-        for pattern in patterns
-        for i, name in enumerate(table.names)
-        if name == pattern or fnmatchcase(name, pattern)
-    }
-
-
-def _named_column(table: Table, name: str) -> int:
-    if name not in table.names:
-        raise _no_column(table, "id_column", name)
-    return table.names.index(name)
-
-
-def _no_column(table: Table, setting: str, name: str) -> InputError:
-    match = nearest(name, table.names[:5000])
-    examples = some([quoted(name) for name in ([match] if match else table.names)])
-    return InputError(
-        f"{table.path}, line {table.header_line}: no column matches {quoted(name)}; "
-        f"correct {setting}, using a name such as {examples}"
-    )
-
-
-def _unchosen(
-    table: Table, values: list[int], subheadings: list[Row], choice: int | str | None
-) -> dict[int, str]:
-    """Where a sample has several columns, list those that `repeated_samples` does not choose."""
-    by_name: dict[str, list[int]] = {}
-    for i in values:
-        by_name.setdefault(table.names[i], []).append(i)
-    unchosen: dict[int, str] = {}
-    for name, fields in by_name.items():
-        if len(fields) == 1 or not name:
-            continue
-        labels = {row.cells[i]: i for row in subheadings[:1] for i in fields if i < len(row.cells)}
-        options: dict[int | str | None, int] = dict(enumerate(fields, start=1))
-        options.update(labels.items() if len(labels) == len(fields) else ())
-        if choice not in options:
-            choices = some([quoted(o) if isinstance(o, str) else str(o) for o in options])
-            raise InputError(
-                f"{table.path}, line {table.header_line}, column {fields[1] + 1}: the sample name "
-                f"{quoted(name)} is repeated; rename it, or choose which of its columns to use by "
-                f"setting repeated_samples to one of {choices}"
-            )
-        unchosen |= {i: "not chosen by repeated_samples" for i in fields if i != options[choice]}
-    return unchosen
+    return declared, leading

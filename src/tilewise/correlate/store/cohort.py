@@ -4,10 +4,26 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from tilewise.correlate.prepare.submatrix import Submatrix
 from tilewise.correlate.store.layout import Layout
 from tilewise.io.blocks import Block
+
+EMBEDDED = "annotations.tsv"  # What the input says about the vectors, beside `values.tsv`
+
+
+class Names(NamedTuple):
+    between: str
+    samples: list[str]
+    features: list[str]
+    symbols: list[str]  # The features', or none at all
+    studies: list[str]  # Each sample's
+    library_sizes: list[float]  # NaN for logs
+    annotations: dict[str, list[str]]  # What the inputs say of the samples
+
+    def write(self, folder: Path) -> None:
+        (folder / "names.json").write_text(json.dumps(self._asdict()))
 
 
 class Cohort:
@@ -15,13 +31,14 @@ class Cohort:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.layout = folder, Layout.read(folder)
-        names = json.loads((folder / "names.json").read_text())
-        self.samples: list[str] = names["samples"]
-        self.features: list[str] = names["features"]
-        self.studies: list[str] = names["studies"]  # Each sample's
-        self.library_sizes: list[float] = names["library_sizes"]  # NaN for logs
-        self.between: str = names["between"]
-        self.ids: list[str] = names[self.between]  # The vectors'
+        self.names = names = Names(**json.loads((folder / "names.json").read_text()))
+        self.between, self.samples, self.features = names.between, names.samples, names.features
+        self.ids = self.samples if self.between == "samples" else self.features  # The vectors'
+
+    @cached_property
+    def symbols(self) -> dict[str, str]:
+        """Return each feature's symbol. There are none if the input has no column of them."""
+        return dict(zip(self.features, self.names.symbols, strict=False))
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -35,15 +52,3 @@ class Cohort:
                     yield Submatrix(rows, place, span)
                 else:
                     yield Submatrix(rows.T, span, place)
-
-
-def write_names(
-    folder: Path,
-    between: str,
-    samples: list[str],
-    features: list[str],
-    studies: list[str],
-    library_sizes: list[float],
-) -> None:
-    names = {"between": between, "samples": samples, "features": features, "studies": studies}
-    (folder / "names.json").write_text(json.dumps(names | {"library_sizes": library_sizes}))

@@ -79,7 +79,7 @@ class Joined:
                 names.append(f"{fingerprint.of_text(f'{study.source.path} {block.digest}')}_{i}")
                 widths.append(block.width)
                 files.append([os.path.relpath(path, folder) for path in block.paths])
-        has_gaps = any(study.source.rows.missing for study in self.studies)
+        has_gaps = any(study.source.missing for study in self.studies)
         return Layout(length, names, widths, files, has_gaps)
 
     def _drop_filtered(self) -> None:
@@ -100,12 +100,12 @@ class Joined:
     def _blocks_of_samples(self, study: int, folder: Path) -> Iterator[_Written]:
         """Write one study's blocks. None spans two studies, so they stay when one is added."""
         own, length, parsed = self.spans[study], self.feature_count, self.studies[study].blocks
-        if self.settings.vectors_in_columns:
+        if in_columns := self.studies[study].settings.vectors_in_columns:
             spans = [b.columns for b in parsed if b.path.parent == parsed[0].path.parent]
         else:
             spans = self._equal_spans(own.stop - own.start, length)
         for i, span in enumerate(spans):
-            if self.settings.vectors_in_columns and self._is_as_parsed(study):
+            if in_columns and self._is_as_parsed(study):
                 parts = [block for block in parsed if block.columns == span]
                 paths, digest = [b.path for b in parts], "".join(b.digest for b in parts)
             else:

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -20,17 +20,13 @@ from tilewise.correlate.prepare.kinds import SMALL
 from tilewise.correlate.prepare.samples import Samples
 from tilewise.correlate.prepare.submatrix import Submatrix
 from tilewise.correlate.prepare.transforms import TRANSFORMS, check_values
-from tilewise.correlate.read.expression import ExpressionFile
+from tilewise.correlate.read.inputs import check_ignored, open_input
+from tilewise.correlate.read.source import Source, Summaries, Values
 from tilewise.correlate.store.layout import SMALL_PART
 from tilewise.correlate.store.limits import check_vectors
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.io.blocks import Block, BlockWriter
-from tilewise.io.convert import as_text
-from tilewise.io.lines import estimate_lines
 from tilewise.runtime.errors import quoted
-
-if TYPE_CHECKING:
-    from tilewise.io.rows import Rows
 
 _RECORD = "part.pickle"
 _READ_VALUES = 1 << 19
@@ -49,7 +45,7 @@ class ParsedBlock:
 class Study:
     """A file, or a part of one, has been parsed and transformed as far as single values can be."""
 
-    source: ExpressionFile
+    source: Source
     settings: SplitSettings
     blocks: list[ParsedBlock]
     amounts: Amounts
@@ -65,11 +61,13 @@ class Study:
         joined: bool = False,
         part: int = 0,
         parts: int = 1,
+        summaries: Summaries | None = None,
     ) -> Self:
         folder.mkdir(parents=True, exist_ok=True)
-        with as_text(matrix, settings.sheet, folder) as text:
-            source = ExpressionFile(matrix, text, settings, joined=joined)
-            amounts = Amounts()
+        with open_input(matrix, settings, folder) as start:
+            source, amounts = start(summaries or {}), Amounts()
+            check_ignored([] if joined else [source], settings.ignore_columns)
+            settings = replace(settings, samples_in=source.samples_in)  # Some forms have their own.
             values = _transformed(source.read(threads, part, parts), settings, amounts)
             if settings.vectors_in_columns:
                 blocks = _write_by_columns(values, _spans(source, settings, joined), folder)
@@ -83,16 +81,24 @@ class Study:
             (folder / SMALL_PART).touch()
 
     @classmethod
-    def of_parts(cls, folders: Iterable[Path]) -> Self:
-        parts: list[Self] = [pickle.loads((folder / _RECORD).read_bytes()) for folder in folders]
-        blocks, above = [], 0
+    def load_part(cls, folder: Path) -> Self:
+        return pickle.loads((folder / _RECORD).read_bytes())
+
+    @classmethod
+    def of_parts(cls, parts: list[Self], folder: Path, threads: int) -> Self:
+        """Join the parts. A file with rows of totals is parsed again without them, in `folder`."""
+        first, blocks, above = parts[0], [], 0
         for part in parts:
             blocks += [replace(block, rows=shifted(block.rows, above)) for block in part.blocks]
-            above += len(part.source.rows.lines)
-        parts[0].source.finish(part.source.rows for part in parts[1:])
+            above += part.source.row_count
+        if summaries := first.source.finish(part.source for part in parts[1:]):
+            how = first.source.path, first.settings, folder, threads
+            return cls.of_parts(
+                [cls.parse(*how, joined=True, summaries=summaries)], folder, threads
+            )
         for part in parts[1:]:
-            parts[0].amounts.extend(part.amounts, part.settings.samples_in)
-        return replace(parts[0], blocks=blocks)
+            first.amounts.extend(part.amounts, part.settings.samples_in)
+        return replace(first, blocks=blocks)
 
     def samples(self, threads: int) -> Samples:
         source, everything = self.source, np.ones(len(self.source.features), bool)
@@ -144,7 +150,7 @@ def _overlap(a: slice, b: slice) -> slice | None:
 
 
 def _transformed(
-    read: Iterable["Rows"], settings: SplitSettings, amounts: Amounts
+    read: Iterable[Values], settings: SplitSettings, amounts: Amounts
 ) -> Iterator[np.ndarray]:
     for rows in read:
         check_values(settings.transform, rows.values, rows.place)
@@ -152,9 +158,9 @@ def _transformed(
         yield TRANSFORMS[settings.transform].on_reading(rows.values)
 
 
-def _spans(source: ExpressionFile, settings: SplitSettings, joined: bool) -> list[slice]:
+def _spans(source: Source, settings: SplitSettings, joined: bool) -> list[slice]:
     """Deal a file's columns, which are the vectors, into blocks. Every part comes to the same."""
-    vectors, length = len(source.columns), estimate_lines(source.table.text, source.table.newline)
+    vectors, length = len(source.column_ids), source.estimate_rows()
     if settings.between == "samples":
         check_vectors(str(source.path), vectors, settings)
         length = min(length, settings.top_variable or length)

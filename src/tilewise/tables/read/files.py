@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from tilewise.io.convert import as_text
 from tilewise.io.files import blaming, open_bytes
 from tilewise.io.lines import copy_text, size_in_advance
+from tilewise.io.outline import Options, read_outline
 from tilewise.runtime.errors import InputError, quoted
 from tilewise.tables.columns import tidied
 from tilewise.tables.plan import Source
@@ -21,12 +22,27 @@ from tilewise.tables.table import BLOCK_CELLS, Table, write_block
 if TYPE_CHECKING:
     from tilewise.tables.read.text import Reader
 
+MAX_COLUMNS = 20_000
+
 
 def open_reader(source: Source, text: Path, folder: Path) -> "Reader":
-    from tilewise.tables.read.dialect import find_dialect
+    """`text` is the file, or its plain copy."""
     from tilewise.tables.read.text import Reader  # Only text waits for numba.
 
-    return Reader(source, text, find_dialect(source, text), folder)
+    options = Options(source.sheet, source.separator, source.decimal, source.header, False)
+    outline = read_outline(Path(source.path), text, options)
+    if len(outline.names) > MAX_COLUMNS:
+        raise InputError(f"{source.path}: over {MAX_COLUMNS:,} columns; save the table transposed")
+    _check_names(outline.names, outline.place)
+    return Reader(source, outline, folder)
+
+
+def _check_names(names: list[str], place: str) -> None:
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise InputError(
+                f"{place}: {count} columns are called {quoted(name)}; rename all but one"
+            )
 
 
 def plain_text(source: Source, scratch: Path, limit: int | None = None) -> Path:
@@ -41,16 +57,10 @@ def plain_text(source: Source, scratch: Path, limit: int | None = None) -> Path:
     return copy
 
 
-def is_parquet(source: Source) -> bool:
-    with open(source.path, "rb") as file:
-        return file.read(5) == b"PAR1\x15"
-
-
 def parquet_schema(source: Source) -> pa.Schema:
     with blaming(Path(source.path)):
         schema = tidied(pa.Table.from_batches([], pq.read_schema(source.path))).schema
-    if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
-        raise InputError(f"{source.path}: two columns are called {quoted(repeated[0])}; rename one")
+    _check_names(schema.names, source.path)
     return schema
 
 

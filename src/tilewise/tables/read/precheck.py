@@ -3,14 +3,14 @@
 import json
 import logging
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
+from tilewise.io.outline import is_parquet
 from tilewise.runtime.errors import InputError
 from tilewise.tables.plan import Source, TableJob
-from tilewise.tables.read.files import is_parquet, open_reader, parquet_schema, plain_text
+from tilewise.tables.read.files import open_reader, parquet_schema, plain_text
 from tilewise.tables.table import Table
 
 log = logging.getLogger("tilewise")
@@ -46,16 +46,14 @@ def check_plans(plans: list[str], warn: bool = True) -> None:
 
 def _guess_table(source: Source, scratch: Path) -> Table:
     """Return a table without rows, whose types are those of the file's first rows."""
-    if is_parquet(source):
+    if is_parquet(Path(source.path)):
         return Table.of_blocks(parquet_schema(source), [])
-    from tilewise.tables.read.text import settle
+    from tilewise.tables.read.settle import settle
 
     reader = open_reader(source, plain_text(source, scratch, _HEAD_BYTES << 3), scratch)
-    start, size = reader.dialect.start, reader.text.stat().st_size
-    parsed_parts = []
-    if start < size:
-        parsed = reader.read(start, reader.line_from(min(start + _HEAD_BYTES, size)))
-        parsed_parts.append(replace(parsed, stop=start + parsed.scan.consumed))
-    table, _ = settle(reader, parsed_parts, 1)
+    start = reader.outline.start
+    stop = reader.line_from(min(start + _HEAD_BYTES, reader.stop))
+    table, _ = settle(reader, [reader.read(start, stop)] if start < stop else [], 1)
     kinds = {field.name: field.type for field in table.schema}
-    return Table.of_blocks(pa.schema((n, kinds.get(n, pa.float64())) for n in reader.names()), [])
+    names = reader.outline.filled_names
+    return Table.of_blocks(pa.schema((name, kinds.get(name, pa.float64())) for name in names), [])

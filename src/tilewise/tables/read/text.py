@@ -1,32 +1,27 @@
-"""Delimited text to blocks, each read apart from the others, and then settled in order.
+"""Delimited text to blocks, each read apart from the others.
 
 A block is first read on two assumptions: that it starts outside any quote, and that its own values
-decide its types. Settling checks both against the other blocks, and reads again the few that were
-wrong. So a fault is reported only once its block is known to start where a row does.
+decide its types. `settle` then checks both against the other blocks.
 """
 
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
-from tilewise.io.decimals import PADDING
-from tilewise.io.lines import next_line
-from tilewise.runtime.errors import InputError, counted, quoted
+from tilewise.io import scan
+from tilewise.io.cells import Buffers, Cells
+from tilewise.io.columns import Column, Kinds, to_text, to_typed
+from tilewise.io.lines import ByteRange, next_line
+from tilewise.io.outline import Outline
+from tilewise.runtime.errors import InputError
 from tilewise.runtime.progress import Progress
 from tilewise.runtime.threads import ordered_map
 from tilewise.tables.plan import Source
-from tilewise.tables.read import cells
-from tilewise.tables.read.dialect import Dialect
-from tilewise.tables.read.kinds import TEXT, Kinds, type_of, typed
-from tilewise.tables.table import BLOCK_CELLS, Block, Table, unknown_column, write_block
-
-MAX_ROW_BYTES = 1 << 26
+from tilewise.tables.table import BLOCK_CELLS, Block, unknown_column, write_block
 
 _MOST_BYTES = 1 << 26
 
@@ -38,23 +33,30 @@ class ParsedPart:
     block: Block
     start: int
     stop: int
-    scan: cells.Scan
+    scan: scan.Scan
     kinds: list[Kinds]
     examples: list[str]
+    left_out: tuple[int, ...] = ()  # Rows, counted within the part
 
 
 @dataclass(frozen=True)
 class Reader:
     source: Source
-    text: Path
-    dialect: Dialect
+    outline: Outline
     folder: Path
-    _buffers: threading.local = field(default_factory=threading.local)
+    _buffers: Buffers = field(default_factory=Buffers)
+
+    @property
+    def stop(self) -> int:
+        assert self.outline.stop is not None, "a table is decompressed before it is read"
+        return self.outline.stop
 
     def borders(self) -> list[int]:
         """Return where blocks roughly start, which depends on neither the parts nor the threads."""
-        start, size = self.dialect.start, self.text.stat().st_size - self.dialect.start
-        most = min(max(self.dialect.bytes_per_cell, 2) * BLOCK_CELLS, _MOST_BYTES)
+        start, rows = self.outline.start, self.outline.head
+        size, cells = self.stop - start, len(rows) * len(self.outline.names)
+        bytes_per_cell = (rows[-1].stop - start) / cells if rows else 0
+        most = min(max(bytes_per_cell, 2) * BLOCK_CELLS, _MOST_BYTES)
         count = max(
             ceil(size / most), 1 if self.source.blocks == "auto" else int(self.source.blocks)
         )
@@ -72,120 +74,50 @@ class Reader:
             yield parsed
 
     def line_from(self, at: int) -> int:
-        return at if at == self.dialect.start else next_line(self.text, at, self.dialect.newline)
+        table = self.outline
+        return at if at == table.start else min(next_line(table.text, at, table.newline), self.stop)
 
-    def read(self, start: int, stop: int, text_columns: Iterable[int] = ()) -> ParsedPart:
-        dialect, width = self.dialect, len(self.dialect.names)
-        text, size = self._load(start, stop)
-        as_text = np.zeros(width, np.uint8)
-        as_text[[*text_columns]] = 1
-        as_text[[self._index(name) for name in self.source.text_columns]] = 2
-        marks = ord(dialect.separator), ord(dialect.decimal), ord(dialect.newline)
-        capacity = min(cells.count_bytes(text[:size], marks[2]), size // width) + 1
-        values = self._buffer("values", 8 * width * capacity).view(float).reshape(width, capacity)
-        kinds: list[Kinds] = [frozenset()] * width
-        examples = [""] * width
+    def read(
+        self,
+        start: int,
+        stop: int,
+        left_out: tuple[int, ...] = (),
+        texts: Collection[int] = (),
+        month_first: Collection[int] = (),
+    ) -> ParsedPart:
+        """`texts` and `month_first` are the columns that other blocks have shown to be so."""
+        modes = np.full(len(self.outline.names), scan.TYPED, np.uint8)
+        modes[[*texts]] = scan.TEXT
+        modes[[self._index(name) for name in self.source.text_columns]] = scan.VERBATIM
+        lines, earlier = ByteRange(self.outline.text, start, stop), dict[int, Column]()
         while True:
-            states, seen = np.zeros((width, capacity), np.uint8), np.zeros(width, np.uint8)
-            scan = cells.scan(text, size, *marks, as_text, values, states, seen)
-            if scan.consumed < size and not scan.fault:  # Its last row has left its marks.
-                size = scan.consumed
-                continue
-            columns, rows = [], slice(0 if scan.fault else scan.rows)
-            for i, flags in enumerate(seen.tolist()):
-                arrays = values[i, rows], states[i, rows]
-                flags = 0 if scan.fault else flags
-                column, found, example = typed(text, *arrays, flags, dialect.decimal, as_text[i])
-                columns.append(column)
-                kinds[i], examples[i] = kinds[i] | found, examples[i] or example
-            if not (again := [i for i, column in enumerate(columns) if column is None]):
-                block = write_block(self.folder / f"{start}-{stop}.parquet", columns)
-                return ParsedPart(block, start, stop, scan, kinds, examples)
-            as_text[again] = 1
+            cells = Cells.of(self.outline, lines, stop == self.stop, modes, self._buffers)
+            columns = [
+                self._column(cells, i, mode, left_out, i in month_first)
+                for i, mode in enumerate(modes.tolist())
+            ]
+            if not (again := {i: c for i, c in enumerate(columns) if c.values is None}):
+                break
+            modes[[*again]] = scan.TEXT
+            earlier |= again
+        path = self.folder / f"{start}-{stop}.parquet"
+        block = write_block(path, [column.values for column in columns])
+        _, kinds, examples = zip(*(earlier.get(i, c) for i, c in enumerate(columns)), strict=True)
+        return ParsedPart(block, start, stop, cells.scan, [*kinds], [*examples], left_out)
+
+    def _column(
+        self, cells: Cells, field: int, mode: int, left_out: tuple[int, ...], is_month_first: bool
+    ) -> Column:
+        values, states = (np.delete(a, left_out) if left_out else a for a in cells.column(field))
+        if mode != scan.TYPED:
+            return to_text(cells, values, states)
+        seen = int(cells.seen[field])
+        if left_out and (values[states == scan.NUMBER] % 1 == 0).all() and seen & scan.FRACTION:
+            seen = seen & ~scan.FRACTION | scan.WHOLE  # Only the mean had a fraction.
+        column = to_typed(cells, values, states, seen, self.outline.spelling, is_month_first)
+        return column._replace(kinds=column.kinds | {"text"}) if column.values is None else column
 
     def _index(self, name: str) -> int:
-        if name not in (names := self.names()):
+        if name not in (names := self.outline.filled_names):
             raise InputError(f"{self.source.path}, text_columns: {unknown_column(name, names)}")
         return names.index(name)
-
-    def names(self) -> list[str]:
-        given = self.dialect.names
-        spare = (f"V{i + 1}" for i in range(len(given)))
-        return [a or b + "_" * (b in given) for a, b in zip(given, spare, strict=True)]
-
-    def _buffer(self, name: str, size: int) -> np.ndarray:
-        """Each thread keeps its own, since fresh pages cost more than parsing into them."""
-        if len(getattr(self._buffers, name, ())) < size:
-            setattr(self._buffers, name, np.empty(size + size // 8, np.uint8))
-        return getattr(self._buffers, name)[:size]
-
-    def _load(self, start: int, stop: int) -> tuple[np.ndarray, int]:
-        size = stop - start
-        text = self._buffer("text", size + 1 + PADDING)
-        with self.text.open("rb") as file:
-            file.seek(start)
-            if file.readinto(text[:size].data) < size:
-                raise InputError(f"{self.source.path}: changed while it was being read; run again")
-        text[size:] = 0
-        text[size] = ord(self.dialect.newline)
-        return text, size + int(text[size - 1] != text[size])
-
-
-def settle(reader: Reader, guessed: Iterable[ParsedPart], threads: int) -> tuple[Table, list[str]]:
-    """Return the table, and notes on how it was read."""
-    parsed_parts, names = [*_in_step(reader, guessed)], reader.names()
-    kinds = [
-        frozenset().union(*(parsed.kinds[i] for parsed in parsed_parts)) for i in range(len(names))
-    ]
-    kinds = [TEXT if found == {"word"} else found for found in kinds]
-    types = [type_of(found) for found in kinds]
-    texts = [i for i, kind in enumerate(types) if kind == pa.string()]
-
-    def final(parsed: ParsedPart) -> Block:
-        stale = any(parsed.kinds[i] and "text" not in parsed.kinds[i] for i in texts)
-        return (reader.read(parsed.start, parsed.stop, texts) if stale else parsed).block
-
-    notes = [*reader.dialect.notes]
-    if blank := sum(parsed.scan.blank_rows for parsed in parsed_parts):
-        notes.append(f"skipped {counted(blank, 'blank row')}")
-    for i in texts:
-        if kinds[i] & {"whole", "fraction"}:
-            example = next(
-                (parsed.examples[i] for parsed in parsed_parts if parsed.examples[i]), None
-            )
-            cause = quoted(example) if example else "values that no type of number holds exactly"
-            notes.append(f"{quoted(names[i])} is text, since beside numbers it has {cause}")
-    # A column with no value at all is most often one of numbers.
-    types = [pa.float64() if kind == pa.null() else kind for kind in types]
-    kept = [i for i, name in enumerate(reader.dialect.names) if name or kinds[i]]
-    blocks = tuple(block for block in ordered_map(final, parsed_parts, threads) if block.rows)
-    schema = pa.schema((names[i], types[i]) for i in kept)
-    return Table(schema, blocks, tuple(f"c{i}" for i in kept)), notes
-
-
-def _in_step(reader: Reader, guessed: Iterable[ParsedPart]) -> Iterator[ParsedPart]:
-    """Yield each part from where the one before really ended."""
-    dialect = reader.dialect
-    at, line, stop = dialect.start, dialect.first_line, dialect.start
-    for parsed in guessed:
-        if parsed.start - at > MAX_ROW_BYTES:
-            break
-        if parsed.start != at:
-            if parsed.block.path.parent == reader.folder:
-                parsed.block.path.unlink()
-            parsed = reader.read(at, parsed.stop)
-        at, line, stop = at + parsed.scan.consumed, line + parsed.scan.lines, parsed.stop
-        place = f"{reader.source.path}, line {line}"
-        if parsed.scan.fault == cells.STRAY_QUOTE:
-            raise InputError(
-                f"{place}: text follows a closing quote; close each quote, and double those inside"
-            )
-        if parsed.scan.fault:
-            raise InputError(
-                f"{place}: the row has {counted(parsed.scan.fault, 'field')}, but the table has "
-                f"{counted(len(dialect.names), 'column')}; give each column one value, "
-                f"and put quotes around text that holds {dialect.separator!r}"
-            )
-        yield parsed
-    if at < stop:
-        raise InputError(f"{reader.source.path}, line {line}: a quote is not closed; close it")

@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from tilewise.io.parquet import is_number
 from tilewise.runtime.errors import InputError, quoted
-from tilewise.tables.columns import is_number
 from tilewise.tables.errors import TypeMismatchError
 from tilewise.tables.plan import Source
 from tilewise.tables.run import Run

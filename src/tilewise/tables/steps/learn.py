@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tilewise.io.parquet import is_number
 from tilewise.runtime.errors import InputError, counted, quoted
 from tilewise.tables.columns import (
     free_names,
     from_floats,
-    is_number,
     numeric,
     to_floats,
     to_matrix,

@@ -11,10 +11,13 @@ from types import SimpleNamespace
 
 from tilewise.correlate.cluster.linkages import LINKAGES
 from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.read.folders import list_files
 from tilewise.correlate.store.layout import BLOCK_NAME, Layout
 from tilewise.correlate.store.limits import tree_memory, why_no_tree
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.runtime import fingerprint
+from tilewise.runtime.errors import InputError
+from tilewise.runtime.paths import workflow_input
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.plans.correlate_costs import CorrelateCosts
 from tilewise.workflow.recipes import Recipe, of_files, of_module, of_settings, of_steps
@@ -54,18 +57,24 @@ class CorrelatePlan(Section):
         return self.snakemake.outputs("gather_prepared", name=name)
 
     def files(self, name: str) -> list[str | None]:
-        return [*self.jobs[name]["input"], self.jobs[name]["annotations"]]
+        return [*self.input_files(SimpleNamespace(name=name)), self.jobs[name]["annotations"]]
 
     # Reading
 
-    def study_file(self, wildcards: Wildcards) -> str:
+    def input_files(self, wildcards: Wildcards) -> list[str]:
+        return [file for study in self.job(wildcards)["input"] for file in _files_of(study)]
+
+    def study_input(self, wildcards: Wildcards, input: Inputs = None) -> str:
         return self._studies(wildcards)[wildcards.study]
+
+    def study_files(self, wildcards: Wildcards) -> list[str]:
+        return _files_of(self.study_input(wildcards))
 
     def study_count(self, wildcards: Wildcards, input: Inputs) -> int:
         return len(self._studies(wildcards))
 
     def part_count(self, wildcards: Wildcards) -> int:
-        return count_parts(self.job(wildcards)["parts"], self.study_file(wildcards))
+        return count_parts(self.job(wildcards)["parts"], self.study_input(wildcards))
 
     def parsed_parts(self, wildcards: Wildcards) -> list[str]:
         """List none where there would be one, as the job that makes the blocks then reads it."""
@@ -88,7 +97,7 @@ class CorrelatePlan(Section):
         return 1 if self.parsed_parts(wildcards) else self.resources.threads(8e6)
 
     def matrix_arguments(self, wildcards: Wildcards, input: Inputs) -> list[str]:
-        return as_arguments(input.matrices)
+        return as_arguments(self.job(wildcards)["input"])
 
     def split_settings(self, wildcards: Wildcards) -> str:
         return json.dumps(asdict(SplitSettings.of_job(self.job(wildcards))))
@@ -194,12 +203,13 @@ class CorrelatePlan(Section):
 
     def part_recipe(self, wildcards: Wildcards) -> Recipe:
         settings = asdict(SplitSettings.of_job(self.job(wildcards)))
-        return of_files(self.study_file(wildcards)) | of_settings(settings) | _code("parse_part")
+        return of_files(*self.study_files(wildcards)) | of_settings(settings) | _code("parse_part")
 
     def blocks_recipe(self, wildcards: Wildcards) -> Recipe:
         job = self.job(wildcards)
         settings = asdict(SplitSettings.of_job(job))
-        return of_files(*job["input"]) | of_settings(settings) | _code("parse_part", "split_matrix")
+        files = of_files(*self.input_files(wildcards)) | of_settings(job, "input")
+        return files | of_settings(settings) | _code("parse_part", "split_matrix")
 
     def ranks_recipe(self, wildcards: Wildcards) -> Recipe:
         return _code("rank_block")
@@ -315,6 +325,14 @@ class CorrelatePlan(Section):
     def _written_layout(self, wildcards: Wildcards) -> Layout | None:
         file = Path(self.blocks_folder(wildcards, None), "layout.json")
         return _read_layout(file, fingerprint.of_file(file)) if file.exists() else None
+
+
+@cache
+def _files_of(study: str) -> list[str]:
+    try:
+        return [workflow_input(file, study) for file in list_files(study)]
+    except InputError as error:
+        stop(error)
 
 
 @cache

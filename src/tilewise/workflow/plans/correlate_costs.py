@@ -148,11 +148,12 @@ class CorrelateCosts:
         job = self.job(wildcards)
         are_small = input.parts and all(Path(part, SMALL_PART).exists() for part in input.parts)
         as_read = job["transform"] in ("none", "log2") or (job["transform"] == "auto" and are_small)
-        is_copied = job["top_variable"] or not as_read
+        is_table = all(os.path.isfile(path) and not path.endswith(".h5ad") for path in job["input"])
+        is_copied = job["top_variable"] or not (as_read and is_table)
         is_copied = (
             is_copied or len(job["input"]) > 1 or not SplitSettings.of_job(job).vectors_in_columns
         )
-        size = sum(map(os.path.getsize, job["input"]))
+        size = sum(map(os.path.getsize, input.files))
         block = min(6e8, 20 * size) if job["blocks"] == "auto" else 4 * size / job["blocks"]
         return bool(is_copied) * block + (0 if input.parts else _parse_memory(wildcards, input))
 

@@ -1,0 +1,96 @@
+"""A table's columns as its first rows show them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import translate
+from functools import cached_property
+
+import numpy as np
+
+from tilewise.correlate.read.formats import plain
+from tilewise.correlate.read.likeness import Likeness, compare
+from tilewise.io.outline import Outline
+from tilewise.io.spelling import is_number, is_value
+from tilewise.runtime.errors import InputError, nearest, quoted, some
+
+_MOST_ROWS, _MOST_COMPARED = 400, 12
+_NUMBER_LIKE = re.compile(r"[<>~$€£]? ?[+-]?[\d.,]*\d[\d.,]* ?%?")
+
+
+class Columns:
+    """Columns are given by their field numbers, and converted only when they are asked for."""
+
+    def __init__(self, table: Outline) -> None:
+        self.table, self.names = table, table.names
+        rows = [row.cells for row in table.head if len(row.cells) >= len(table.names)]
+        self.rows = rows[:_MOST_ROWS]
+        self._typed_as_text = {*table.text_fields}
+        self._values: dict[int, np.ndarray] = {}
+
+    @cached_property
+    def plain_names(self) -> list[str]:
+        return [*map(plain, self.names)]
+
+    def cells(self, field: int) -> list[str]:
+        return [row[field] for row in self.rows]
+
+    def values(self, field: int) -> np.ndarray:
+        if field not in self._values:
+            self._values[field] = np.array(self.table.spelling.to_floats(self.cells(field)))
+        return self._values[field]
+
+    def likeness(self, field: int, samples: Sequence[int]) -> Likeness:
+        others = [i for i in samples[:: len(samples) // _MOST_COMPARED + 1] if i != field]
+        return compare(self.values(field), np.array([*map(self.values, others)]))
+
+    def is_text(self, field: int) -> bool:
+        """Judge loosely, so that numbers in a wrong form are refused and not set aside."""
+        if field in self._typed_as_text:
+            return True
+        probed = (row[field] for row in self.rows[:: max(len(self.rows) // 2, 1)])
+        if all(map(is_number, probed)):
+            return False  # This spares a wide file the full count.
+        cells = [cell for cell in self.cells(field) if cell]
+        numbers = sum(is_number(cell) or bool(_NUMBER_LIKE.fullmatch(cell)) for cell in cells)
+        words = [c for c in cells if not (is_value(c) or _NUMBER_LIKE.fullmatch(c))]
+        own_marks = sum(word.lower() == self.table.spelling.missing_word for word in words)
+        is_all_dashes = bool(cells) and not numbers and {*cells} <= {"-", "."}
+        return len(words) - own_marks > numbers or is_all_dashes
+
+    def matching(self, patterns: Iterable[str], in_plain: bool = False) -> list[int]:
+        """List the columns that have one of these names, or match it with * and ?."""
+        either = "|".join(f"{translate(p)}|{re.escape(p)}\\Z" for p in patterns)
+        names, match = self.plain_names if in_plain else self.names, re.compile(either).match
+        return [i for i, name in enumerate(names) if match(name)] if either else []
+
+    def has_all(self, patterns: str) -> bool:
+        """Tell whether each of these patterns, between commas, matches a plain name."""
+        parts = patterns.split(", ")
+        could = all(max(re.split(r"[*?]", p), key=len) in self._all_names for p in parts)
+        return could and all(self.matching([pattern], in_plain=True) for pattern in parts)
+
+    @cached_property
+    def _all_names(self) -> str:
+        return "\n".join(self.plain_names)
+
+    def none_matches(self, setting: str, name: str) -> InputError:
+        match = nearest(name, self.names[:5000])
+        examples = some([quoted(name) for name in ([match] if match else self.names)])
+        return InputError(
+            f"{self.table.place}: no column matches {quoted(name)}; "
+            f"correct {setting}, using a name such as {examples}"
+        )
+
+
+def are_named_alike(name: str, others: Iterable[str]) -> bool:
+    """Tell whether a plain name belongs to a series with another: s1 with s2, or wt a with ko a."""
+    form, words = re.sub(r"\d+", "0", name), name.split()
+    for other in others:
+        theirs = other.split()
+        if form == re.sub(r"\d+", "0", other) or (len(name) == len(other) == 1):
+            return True
+        if len(words) == len(theirs) > 1 and (words[0] == theirs[0] or words[-1] == theirs[-1]):
+            return True
+        if len(name) == len(other) > 2 and name[:-1] == other[:-1]:
+            return True
+    return False

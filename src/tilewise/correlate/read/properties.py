@@ -1,0 +1,193 @@
+"""The columns of numbers that describe the rows, and are not measurements.
+
+A name is never enough. The values must be such as the name calls for, and must not be those of a
+sample. Where they might be either, the user is asked.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from tilewise.correlate.read.columns import Columns, are_named_alike
+from tilewise.correlate.read.formats import CONTROLS, END, PROPERTIES, ROW_NUMBERS, START, Property
+from tilewise.correlate.read.likeness import is_probability, is_whole, present
+from tilewise.io.header import is_id_heading
+from tilewise.io.summaries import find_summaries
+from tilewise.runtime.errors import InputError, quoted
+
+ROW_NUMBER, DOUBTFUL = "row numbers", "doubtful"
+
+_ANY = re.compile("|".join(f"{p.names}|{p.hints}" for p in PROPERTIES))
+_MOST_AT_AN_END, _MOST_SUMMED, _MOST_NEIGHBOURS, _LONG_COUNT = 40, 30_000, 200, 8
+_TESTS: dict[str, Callable[[np.ndarray], object]] = {
+    "whole": is_whole,
+    "positive": lambda values: (present(values) >= 0).all(),
+    "probability": is_probability,
+    "any": lambda values: True,
+}
+
+
+def at_the_ends(fields: list[int]) -> list[int]:
+    return sorted({*fields[:_MOST_AT_AN_END], *fields[-_MOST_AT_AN_END:]})
+
+
+def row_numbers(columns: Columns, fields: list[int]) -> Iterator[int]:
+    """Yield the columns that count the rows. Some may have been dropped, or sorted, since."""
+    for i in at_the_ends(fields):
+        is_called_so = bool(ROW_NUMBERS.fullmatch(columns.plain_names[i]))
+        if not (is_called_so or i in (fields[0], fields[-1])):
+            continue
+        values = columns.values(i)
+        if len(values) < 2 or np.isnan(values).any() or not is_whole(values):
+            continue
+        steps = np.diff(values)
+        counts = values[0] in (0, 1) and (steps == 1).all()
+        others = [j for j in fields[:_MOST_NEIGHBOURS] if j != i]
+        in_a_series = are_named_alike(
+            columns.plain_names[i], (columns.plain_names[j] for j in others)
+        )
+        if (
+            counts
+            and len(values) >= (4 if is_called_so else _LONG_COUNT)
+            and (is_called_so or not in_a_series)
+        ):
+            yield i
+        elif is_called_so and len(set(values)) == len(values):
+            is_index = not columns.names[i] or columns.plain_names[i].startswith(
+                ("unnamed", "index")
+            )
+            if (is_index and i < fields[-1]) or (len(values) >= _LONG_COUNT and (steps > 0).all()):
+                yield i
+
+
+def summaries(columns: Columns, fields: list[int]) -> dict[int, str]:
+    """Return the columns that are a statistic of the others, and those that may be."""
+    rows = columns.rows[: max(_MOST_SUMMED // len(fields), 3)]
+    to_floats = columns.table.spelling.to_floats
+    values = np.array([to_floats(row[i] for i in fields) for row in rows]).reshape(-1, len(fields))
+    found, unproven = find_summaries([columns.names[i] or " " for i in fields], values.T)
+    return {fields[i]: f"the {kind} of other columns" for i, kind in found.items()} | {
+        fields[i]: DOUBTFUL for i in unproven
+    }
+
+
+def property_named(plain_name: str) -> tuple[Property, bool] | None:
+    """Return what a name stands for, and whether it is hardly ever a sample's."""
+    name = plain_name.replace(" ", "")
+    if len(name) < 60 and _ANY.fullmatch(name):
+        for is_sure in True, False:
+            for kind in PROPERTIES:
+                if re.fullmatch(kind.names if is_sure else kind.hints, name):
+                    return kind, is_sure
+    return None
+
+
+def among_features(columns: Columns, fields: list[int]) -> dict[int, str]:
+    """Where the columns are features, any kind of value is usual, and only ids are not data."""
+    found = {}
+    for i in at_the_ends(fields):
+        named = property_named(columns.plain_names[i])
+        is_ids = named and named[0].noun == "ids" and (named[1] or is_id_heading(columns.names[i]))
+        if is_ids and is_whole(columns.values(i)):
+            others = (columns.plain_names[j] for j in fields[:_MOST_NEIGHBOURS] if j != i)
+            if not are_named_alike(columns.plain_names[i], others):
+                found[i] = "ids"
+    return found
+
+
+def among_samples(columns: Columns, fields: list[int]) -> dict[int, str]:
+    """Return what each column that is no sample holds."""
+    names, aside = columns.plain_names, {*range(len(columns.names))} - {*fields}
+    hinted = {i: named for i in fields if (named := property_named(names[i]))}
+    hinted = {i: h for i, h in hinted.items() if _TESTS[h[0].values](columns.values(i))}
+    if not (samples := [i for i in fields if i not in hinted]):
+        hinted = {i: named for i, named in hinted.items() if named[1]}
+        samples = [i for i in fields if i not in hinted] or fields
+    surest = _in_a_series(columns, samples)
+    found = dict.fromkeys(_coordinates(columns, surest, hinted), "positions")
+    for i, (kind, is_sure) in hinted.items():
+        if i not in found and (verdict := _judge_named(columns, i, kind, is_sure, surest)):
+            found[i] = verdict
+    for end in samples, samples[::-1]:
+        middle = end[len(end) // 2 :][:_MOST_NEIGHBOURS]
+        for i in end[: min(len(end) // 2, _MOST_AT_AN_END)]:
+            last = middle[0]
+            is_fenced = any(min(i, last) < j < max(i, last) for j in (*aside, *found))
+            if verdict := _judge_unnamed(
+                columns, i, [j for j in middle if j not in found], is_fenced
+            ):
+                found[i] = verdict
+    return found
+
+
+def _in_a_series(columns: Columns, fields: list[int]) -> list[int]:
+    """Leave out the columns near the ends that are named like no other, if they are the fewer."""
+    names = {i: columns.plain_names[i] for i in at_the_ends(fields)}
+    odd = {i for i in names if not are_named_alike(names[i], (names[j] for j in names if j != i))}
+    return [i for i in fields if i not in odd] if 2 * len(odd) < len(fields) else fields
+
+
+def _coordinates(
+    columns: Columns, samples: list[int], hinted: dict[int, tuple[Property, bool]]
+) -> Iterator[int]:
+    """Yield each start and end that stand together, where the end never comes before the start."""
+    for a, b in pairwise(hinted):
+        if b == a + 1 and START.fullmatch(columns.plain_names[a]):
+            start, end = columns.values(a), columns.values(b)
+            is_ordered = END.fullmatch(columns.plain_names[b]) and not (end < start).any()
+            if is_ordered and not samples[0] < a < samples[-1]:
+                yield from (a, b)
+
+
+def _judge_named(
+    columns: Columns, field: int, kind: Property, is_sure: bool, samples: list[int]
+) -> str:
+    likeness, name = columns.likeness(field, samples), columns.plain_names[field]
+    in_a_series = are_named_alike(
+        name, (columns.plain_names[i] for i in samples[:_MOST_NEIGHBOURS])
+    )
+    is_before, is_outside = field < samples[0], not samples[0] < field < samples[-1]
+    if likeness.is_other_kind:
+        return kind.noun
+    if in_a_series or (likeness.is_as_a_sample and not (is_sure and is_outside)):
+        return ""
+    if is_sure:
+        is_plain = likeness.differs or (is_outside and not likeness.is_as_a_sample)
+        return kind.noun if is_plain else DOUBTFUL
+    if likeness.is_far or (likeness.strays and is_outside):
+        return kind.noun
+    is_called_ids = kind.noun == "ids" and is_id_heading(columns.names[field])
+    return kind.noun if is_before and is_called_ids and not likeness.is_judged else ""
+
+
+def _judge_unnamed(columns: Columns, field: int, samples: list[int], is_fenced: bool) -> str:
+    """Judge a column near an end, whose name says nothing but may break the samples' pattern."""
+    name, others = columns.plain_names[field], [columns.plain_names[i] for i in samples]
+    if len(samples) < 2 or are_named_alike(name, others) or CONTROLS.search(name):
+        return ""
+    likeness = columns.likeness(field, samples)
+    if likeness.follows or not (likeness.differs and likeness.is_judged):
+        return ""
+    are_numbered = sum(bool(re.search(r"\d", other)) for other in others) >= 0.8 * len(others)
+    are_a_series = all(are_named_alike(a, [b]) for a, b in pairwise(others[-2:]))
+    if (are_numbered and not re.search(r"\d", name)) or (is_fenced and are_a_series):
+        is_plain = likeness.is_other_kind or likeness.is_far or is_fenced
+        return "values unlike the samples'" if is_plain else DOUBTFUL
+    is_unlike = likeness.is_other_kind and (
+        likeness.is_far or is_probability(columns.values(field))
+    )
+    return DOUBTFUL if is_unlike else ""
+
+
+def doubt(columns: Columns, fields: list[int], noun: str) -> InputError:
+    names = [columns.names[i] for i in fields]
+    one = len(names) == 1
+    return InputError(
+        f"{columns.table.place}: {', '.join(map(quoted, names))} may be "
+        f"{f'a {noun}' if one else f'{noun}s'}, or only describe the rows; set ignore_columns: "
+        f"{json.dumps(names, ensure_ascii=False)} or, to keep {'it' if one else 'them'}, "
+        'sample_columns: "*"'
+    )

@@ -1,0 +1,117 @@
+"""The totals, means and the like that people put among a table's rows, or its columns.
+
+One is told by its values, which are the statistic of the others to within rounding. Its label only
+says where to look, and how much of a coincidence to ask for. Evidence is counted in digits: a sum
+of 3,928 that is right to 1 gives between three and four.
+"""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
+    "sum": (
+        r"(grand|sub|row|col)?(totals?|sums?)|totale|totaal|totaux|summe|suma|somme|gesamt|all|overall",
+        np.nansum,
+    ),
+    "mean": (r"(base|row|col)?(means?|averages?|avg|ave)|mittelwert|moyenne", np.nanmean),
+    "median": ("median", np.nanmedian),
+    "minimum": ("min|minimum", np.nanmin),
+    "maximum": ("max|maximum", np.nanmax),
+    "spread": ("sd|std|stdev|stddev|deviation", partial(np.nanstd, ddof=1)),
+    "variance": ("var|variance", partial(np.nanvar, ddof=1)),
+}
+_WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _STATISTICS.items()))
+_HINT = re.compile("tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var")  # It is faster.
+_PLAIN_TOTAL = re.compile(r"\W*((grand|sub)\W?)?totals?\W*|\W*sum\W*", re.IGNORECASE)
+_LONGEST_LABEL, _MOST_NAMED, _NAMED_DIGITS, _UNNAMED_DIGITS, _MOST_DECIMALS = 40, 2000, 0.7, 6, 9
+
+
+class Summaries(NamedTuple):
+    found: dict[int, str]  # The statistic of each, by its place
+    unproven: list[int]  # Those at an end that are called totals, and are only the largest
+
+
+def statistic_named(label: str) -> str | None:
+    """Return the statistic that a label's first or last word names."""
+    if len(label) > _LONGEST_LABEL or not _HINT.search(label := label.lower()):
+        return None
+    words = re.findall(r"[^\W_]+", label)
+    return next((m.lastgroup for w in words[-1:] + words[:1] if (m := _WORD.fullmatch(w))), None)
+
+
+def find_summaries(labels: Sequence[str], values: np.ndarray, is_mixed: bool = False) -> Summaries:
+    """Judge the rows of `values`. If it `is_mixed`, its columns are of different kinds, of which
+    a row of totals may add up only some."""
+    named = {i: kind for i, label in enumerate(labels) if (kind := statistic_named(label))}
+    named = dict([*named.items()][-_MOST_NAMED:])
+    is_plain = np.ones(len(labels), bool)
+    is_plain[[*named]] = False
+    if len(plain := np.flatnonzero(is_plain)) < 2:
+        return Summaries({}, [])
+    inner, found, unproven = np.arange(plain[0], plain[-1] + 1), {}, []
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # All may be missing.
+        for i, kind in named.items():
+            is_at_end = not plain[0] < i < plain[-1]
+            groups = [plain, inner] if is_at_end or len(named) < 20 else []
+            groups += _neighbours(i, labels, is_plain) if kind == "sum" or not is_mixed else []
+            needs_all = not (is_mixed and kind == "sum")
+            if (is_at_end or kind == "sum" or not is_mixed) and any(
+                _digits(values[i], values[group], kind, needs_all) >= _NAMED_DIGITS
+                for group in groups
+                if len(group) > 1
+            ):
+                found[i] = kind
+            elif is_at_end and _PLAIN_TOTAL.fullmatch(labels[i]) and _is_largest(i, values, plain):
+                unproven.append(i)
+        for i in {plain[0], plain[-1], plain[np.nansum(values[plain], axis=1).argmax()]}:
+            others, is_blank = plain[plain != i], not labels[i]
+            for kind in ("sum", "mean") if len(others) > 2 - is_blank else ():
+                digits = _digits(values[i], values[others], kind, not (is_mixed and is_blank))
+                if digits >= (_UNNAMED_DIGITS / 2.5 if is_blank else _UNNAMED_DIGITS):
+                    found[int(i)] = kind
+    return Summaries(dict(sorted(found.items())), unproven)
+
+
+def _neighbours(at: int, labels: Sequence[str], is_plain: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the groups that a subtotal may be of: the run before it, the run after it, and those
+    that are called as it is, as ctrl_1 and ctrl_2 are for ctrl_mean."""
+    for step in -1, 1:
+        ahead = is_plain[at + 1 :] if step > 0 else is_plain[:at][::-1]
+        if ahead.any():
+            run = ahead[(start := int(ahead.argmax())) :]
+            yield at + step * (1 + start + np.arange(len(run) if run.all() else run.argmin()))
+    stem = [word for word in re.findall(r"[^\W_]+", labels[at]) if not statistic_named(word)]
+    if stem and len(labels) < 20_000:
+        yield np.flatnonzero(is_plain & np.array([stem[0] in label for label in labels]))
+
+
+def _digits(row: np.ndarray, others: np.ndarray, kind: str, needs_all: bool) -> float:
+    """Measure how unlikely it is that a row would come so close to the statistic by chance."""
+    expected = _STATISTICS[kind][1](others, axis=0)
+    rounding = _last_place(others[:100]).min(axis=0)
+    rounding = np.where(rounding < 1, rounding, 0) * (len(others) ** 0.5 if kind == "sum" else 1)
+    tolerance = (_last_place(row) + rounding) / 2 + 5e-6 * np.abs(row)
+    scale = np.abs(expected) if kind == "sum" else np.nanstd(others, axis=0)
+    is_judged, agrees = np.isfinite(row + expected), np.abs(row - expected) <= tolerance
+    if needs_all and not agrees[is_judged].all():
+        return 0
+    digits = np.log10(np.fmax(scale / tolerance, 1))[agrees].sum()
+    return float(digits / 3 if kind in ("median", "minimum", "maximum") else digits)
+
+
+def _last_place(values: np.ndarray) -> np.ndarray:
+    """Return the unit of each value's last digit, such as 0.01 for 1.25."""
+    places = 10.0 ** -np.arange(_MOST_DECIMALS + 1)
+    scaled = values[..., None] / places
+    is_inexact = np.abs(scaled - scaled.round()) > 1e-13 * np.abs(scaled)
+    return places[np.minimum(is_inexact.sum(axis=-1), _MOST_DECIMALS)]
+
+
+def _is_largest(at: int, values: np.ndarray, plain: np.ndarray) -> bool:
+    row, largest = values[at], np.nanmax(values[plain], axis=0)
+    return bool((row > largest).sum() > (row < largest).sum())
