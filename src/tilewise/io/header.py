@@ -27,7 +27,7 @@ _ID_HEADING = re.compile(
 )
 _DATA_SECTION = re.compile(r"\[(\w+_)?Data\]")  # Of a sequencer's sample sheet
 _NO_NAME = re.compile(r"\W*(units?)?\W*", re.IGNORECASE)
-_JUDGED_ROWS, _JUDGED_FIELDS = 30, 200
+_JUDGED_ROWS, _JUDGED_FIELDS, _JUDGED_AT_AN_END = 30, 200, 16
 _YEARS = range(1800, 2101)
 
 
@@ -59,12 +59,10 @@ class _Shape:
         length = max(lengths, key=lambda n: (lengths[n], n == first, n))
         body = [row for row in body if len(row.cells) == length]
         width, body = max(row.filled for row in body), body[-_JUDGED_ROWS:]
-        fields = [i for i in range(width) if min(i, width - i) < _JUDGED_FIELDS]
-        numeric = [
-            i
-            for i in fields
-            if sum(is_number(row[i]) for row in body) > sum(_is_word(row[i]) for row in body[1:])
-        ]
+        spread = range(0, width, width // _JUDGED_AT_AN_END + 1)
+        ends = range(width)[:_JUDGED_AT_AN_END], range(width)[-_JUDGED_AT_AN_END:]
+        fields = sorted({*spread, *ends[0], *ends[1]})
+        numeric = [i for i in fields if _is_numeric([row[i] for row in body])]
         return cls(body, length, width, numeric)
 
     def spans(self, row: Row) -> bool:
@@ -121,6 +119,12 @@ def find_header(path: Path, rows: list[Row], has_header: bool | None) -> Header:
             "one that is not, or set header: true if the lower one holds values"
         )
     return Header(titles, first, _names(path, first, body, shape), body[:count], body[count:])
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    """The first may be the header's."""
+    numbers = sum(map(is_number, cells))
+    return 2 * numbers > len(cells) or numbers > sum(map(_is_word, cells[1:]))
 
 
 def _is_word(cell: str) -> bool:

@@ -16,7 +16,7 @@ from tilewise.io.separators import find_separator
 from tilewise.io.spelling import Spelling, find_spelling
 from tilewise.runtime.errors import InputError
 
-_JUDGED_CELLS, _TAIL_BYTES, _SEARCHED_BYTES = 12_000, 1 << 14, 1 << 22
+_JUDGED_CELLS, _TAIL_BYTES, _SEARCHED_BYTES = 4000, 1 << 14, 1 << 22
 _FOOTNOTE = re.compile(r"[#*†]|\W*(source|note|footnote|legend|abbreviation)s?\b", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S+ +\S+ +\S")
 

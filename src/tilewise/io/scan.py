@@ -12,6 +12,7 @@ from numba import int64, uint64
 from tilewise.io import quotes
 from tilewise.io.decimals import read_decimal
 from tilewise.runtime.compiling import hot_loop, inlined, kernel, shared_with_python
+from tilewise.runtime.intrinsics import load_word
 
 # What is made of a field. A MEASURED one is part of a matrix, which is stored row by row. The
 # others are columns: a TYPED one converts only the numbers that a float does justice to, TEXT
@@ -23,6 +24,7 @@ NUMBER, MISSING, OTHER, WHOLE, FRACTION = 0, 1, 2, 4, 8
 _SPACE, _TAB, _QUOTE, _RETURN, _MINUS, _ZERO, _NINE, _HASH, _BANG, _N, _A = b' \t"\r-09#!NA'
 _ONE = np.uint64(1)
 _EXACT_DIGITS = 15
+_NAN, _CAPITALS = np.uint64(int.from_bytes(b"NAN", "little")), np.uint64(0xDFDFDF)
 _UNDECIDED, _QUOTED = quotes.UNDECIDED, 1 << 31  # The latter is a flag in a cell's place.
 
 _end_of_quoted = shared_with_python(quotes.end_of_quoted, quotes.joins_rows, quotes.measure_line)
@@ -77,9 +79,8 @@ def scan(
         first, field, filled, breaks, more = int64(at), 0, 0, 1, True
         while more:
             if field < fields and modes[field] == MEASURED:
-                at, field = _measured_cells(
-                    text, at, separator, mark, modes, slots, field, row * width, values
-                )
+                into = uint64(slots[field] + row * width)
+                at, field = _measured_cells(text, at, separator, mark, modes, field, into, values)
             else:
                 at, field = _typed_cells(
                     text, at, separator, mark, modes, slots, field, row, values, seen
@@ -112,9 +113,8 @@ def _measured_cells(
     separator: int,
     mark: int,
     modes: np.ndarray,
-    slots: np.ndarray,
     field: int,
-    row_start: int,
+    cell: np.uint64,
     values: np.ndarray,
 ) -> tuple[np.uint64, int]:
     """Convert cells for as long as each is just a number, as nearly all are, short of the last."""
@@ -134,8 +134,8 @@ def _measured_cells(
             break
         if separator == _SPACE and text[end + _ONE] <= _SPACE:  # There may be no next cell.
             break
-        values[uint64(row_start + slots[uint64(field)])] = value
-        at, field = end + _ONE, field + 1
+        values[cell] = value
+        at, field, cell = end + _ONE, field + 1, cell + _ONE
     return at, field
 
 
@@ -192,6 +192,8 @@ def _convert(
 ) -> tuple[float, int]:
     is_na = stop - start == 2 and text[start] == _N and text[start + _ONE] == _A
     if stop == start or (is_na and (mode == MEASURED or not (is_quoted or mode == VERBATIM))):
+        return np.nan, MISSING
+    if mode == MEASURED and stop - start == 3 and load_word(text, start) & _CAPITALS == _NAN:
         return np.nan, MISSING
     if mode >= TEXT:
         return np.nan, OTHER

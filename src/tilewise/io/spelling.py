@@ -5,8 +5,10 @@ The patterns serve both Python and Arrow, and are matched without regard to lett
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from tilewise.runtime.errors import quoted
 
@@ -35,6 +37,7 @@ _NUMBER = re.compile(  # With either decimal mark
 )
 _NO_VALUE = re.compile(NO_VALUE, re.IGNORECASE)
 _EITHER_WAY = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}")
+_MOST_VOTES = 500
 _WORD = re.compile(r"[^\W\d][^\d]{2,30}")
 
 
@@ -80,8 +83,11 @@ class Spelling:
         """Return the replacements, in order, that make a number one that Python reads."""
         return dict.fromkeys(self.thousands + GROUPERS, "") | {self.decimal: ".", MINUS: "-"}
 
-    def to_floats(self, cells: Iterable[str]) -> list[float]:
+    def to_floats(self, cells: Sequence[str]) -> list[float]:
         """Convert a few cells. What is not a number becomes NaN."""
+        if self.decimal == "." and "_" not in "".join(cells):
+            with suppress(ValueError):
+                return [*map(float, cells)]
         matches = re.compile(self.number(), re.IGNORECASE | re.ASCII).fullmatch
         plain = str.maketrans(self.to_plain)
         return [float(c.translate(plain) if matches(c) else "nan") for c in cells]
@@ -135,7 +141,7 @@ def find_spelling(columns: Sequence[Sequence[str]], separator: str, decimal: str
 
 def _votes(numbers: list[str]) -> Counter[str]:
     telling = (n for n in numbers if ("." in n or "," in n) and not _EITHER_WAY.fullmatch(n))
-    return Counter(map(_decimal_mark, telling))
+    return Counter(map(_decimal_mark, islice(telling, _MOST_VOTES)))
 
 
 def _decimal_mark(number: str) -> str:

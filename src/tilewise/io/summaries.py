@@ -26,7 +26,9 @@ _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
     "variance": ("var|variance", partial(np.nanvar, ddof=1)),
 }
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _STATISTICS.items()))
-_HINT = re.compile("tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var")  # It is faster.
+_HINT = re.compile(
+    "tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var"
+)  # Of those words
 _PLAIN_TOTAL = re.compile(r"\W*((grand|sub)\W?)?totals?\W*|\W*sum\W*", re.IGNORECASE)
 _LONGEST_LABEL, _MOST_NAMED, _NAMED_DIGITS, _UNNAMED_DIGITS, _MOST_DECIMALS = 40, 2000, 0.7, 6, 9
 
@@ -44,11 +46,22 @@ def statistic_named(label: str) -> str | None:
     return next((m.lastgroup for w in words[-1:] + words[:1] if (m := _WORD.fullmatch(w))), None)
 
 
+def statistics_named(labels: Sequence[str]) -> dict[int, str]:
+    """Do the same for many labels, of which few need a close look."""
+    text = "\0".join(labels).encode(errors="replace").lower()
+    hints = [
+        m.start() for hint in _HINT.pattern.split("|") for m in re.finditer(hint.encode(), text)
+    ]
+    likely = np.searchsorted(np.flatnonzero(np.frombuffer(text, np.uint8) == 0), hints).tolist()
+    return {
+        i: kind for i in sorted({*likely}) if (kind := statistic_named("".join(labels[i : i + 1])))
+    }
+
+
 def find_summaries(labels: Sequence[str], values: np.ndarray, is_mixed: bool = False) -> Summaries:
     """Judge the rows of `values`. If it `is_mixed`, its columns are of different kinds, of which
     a row of totals may add up only some."""
-    named = {i: kind for i, label in enumerate(labels) if (kind := statistic_named(label))}
-    named = dict([*named.items()][-_MOST_NAMED:])
+    named = dict([*statistics_named(labels).items()][-_MOST_NAMED:])
     is_plain = np.ones(len(labels), bool)
     is_plain[[*named]] = False
     if len(plain := np.flatnonzero(is_plain)) < 2:
@@ -69,9 +82,9 @@ def find_summaries(labels: Sequence[str], values: np.ndarray, is_mixed: bool = F
             elif is_at_end and _PLAIN_TOTAL.fullmatch(labels[i]) and _is_largest(i, values, plain):
                 unproven.append(i)
         for i in {plain[0], plain[-1], plain[np.nansum(values[plain], axis=1).argmax()]}:
-            others, is_blank = plain[plain != i], not labels[i]
+            others, is_blank = values[plain[plain != i]], not labels[i]
             for kind in ("sum", "mean") if len(others) > 2 - is_blank else ():
-                digits = _digits(values[i], values[others], kind, not (is_mixed and is_blank))
+                digits = _digits(values[i], others, kind, not (is_mixed and is_blank))
                 if digits >= (_UNNAMED_DIGITS / 2.5 if is_blank else _UNNAMED_DIGITS):
                     found[int(i)] = kind
     return Summaries(dict(sorted(found.items())), unproven)
@@ -96,10 +109,10 @@ def _digits(row: np.ndarray, others: np.ndarray, kind: str, needs_all: bool) -> 
     rounding = _last_place(others[:100]).min(axis=0)
     rounding = np.where(rounding < 1, rounding, 0) * (len(others) ** 0.5 if kind == "sum" else 1)
     tolerance = (_last_place(row) + rounding) / 2 + 5e-6 * np.abs(row)
-    scale = np.abs(expected) if kind == "sum" else np.nanstd(others, axis=0)
     is_judged, agrees = np.isfinite(row + expected), np.abs(row - expected) <= tolerance
     if needs_all and not agrees[is_judged].all():
         return 0
+    scale = np.abs(expected) if kind == "sum" else np.nanstd(others, axis=0)
     digits = np.log10(np.fmax(scale / tolerance, 1))[agrees].sum()
     return float(digits / 3 if kind in ("median", "minimum", "maximum") else digits)
 

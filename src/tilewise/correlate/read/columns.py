@@ -1,9 +1,10 @@
 """A table's columns as its first rows show them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import translate
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tilewise.correlate.read.likeness import Likeness, compare
 from tilewise.io.outline import Outline
 from tilewise.io.spelling import is_number, is_value
 from tilewise.runtime.errors import InputError, nearest, quoted, some
+from tilewise.runtime.threads import slices
 
 _MOST_ROWS, _MOST_COMPARED = 400, 12
 _NUMBER_LIKE = re.compile(r"[<>~$€£]? ?[+-]?[\d.,]*\d[\d.,]* ?%?")
@@ -47,15 +49,27 @@ class Columns:
         """Judge loosely, so that numbers in a wrong form are refused and not set aside."""
         if field in self._typed_as_text:
             return True
-        probed = (row[field] for row in self.rows[:: max(len(self.rows) // 2, 1)])
-        if all(map(is_number, probed)):
-            return False  # This spares a wide file the full count.
+        if self._probed_numbers[field]:
+            return False
         cells = [cell for cell in self.cells(field) if cell]
-        numbers = sum(is_number(cell) or bool(_NUMBER_LIKE.fullmatch(cell)) for cell in cells)
-        words = [c for c in cells if not (is_value(c) or _NUMBER_LIKE.fullmatch(c))]
-        own_marks = sum(word.lower() == self.table.spelling.missing_word for word in words)
-        is_all_dashes = bool(cells) and not numbers and {*cells} <= {"-", "."}
-        return len(words) - own_marks > numbers or is_all_dashes
+        numbers = words = 0
+        for cell, count in Counter(cells).items():
+            if _NUMBER_LIKE.fullmatch(cell) or is_number(cell):
+                numbers += count
+            elif not (is_value(cell) or cell.lower() == self.table.spelling.missing_word):
+                words += count
+            if 2 * max(numbers, words) > len(cells):
+                break
+        return words > numbers or (bool(cells) and {*cells} <= {"-", "."})
+
+    @cached_property
+    def _probed_numbers(self) -> list[bool]:
+        """Mark the columns that a few rows show to be numbers, which spares them the full count."""
+        width, marks = len(self.names), np.ones(len(self.names), bool)
+        for row in self.rows[:: max(len(self.rows) // 2, 1)]:
+            for span in slices(width, _MOST_ROWS):  # A piece without text converts faster.
+                marks[span] &= ~np.isnan(self.table.spelling.to_floats(row[span]))
+        return marks.tolist()
 
     def matching(self, patterns: Iterable[str], in_plain: bool = False) -> list[int]:
         """List the columns that have one of these names, or match it with * and ?."""
@@ -84,13 +98,18 @@ class Columns:
 
 def are_named_alike(name: str, others: Iterable[str]) -> bool:
     """Tell whether a plain name belongs to a series with another: s1 with s2, or wt a with ko a."""
-    form, words = re.sub(r"\d+", "0", name), name.split()
+    form, words = _form(name), name.split()
     for other in others:
         theirs = other.split()
-        if form == re.sub(r"\d+", "0", other) or (len(name) == len(other) == 1):
+        if form == _form(other) or (len(name) == len(other) == 1):
             return True
         if len(words) == len(theirs) > 1 and (words[0] == theirs[0] or words[-1] == theirs[-1]):
             return True
         if len(name) == len(other) > 2 and name[:-1] == other[:-1]:
             return True
     return False
+
+
+@lru_cache(1000)
+def _form(name: str) -> str:
+    return re.sub(r"\d+", "0", name)

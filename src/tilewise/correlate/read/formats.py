@@ -11,7 +11,7 @@ from typing import Literal
 
 def plain(name: str) -> str:
     """Return a name as words in lower case, with single spaces between them."""
-    return " ".join(re.findall(r"[^\W_]+", name.lower()))
+    return name.lower() if name.isalnum() else " ".join(re.findall(r"[^\W_]+", name.lower()))
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from tilewise.correlate.read.columns import Columns, are_named_alike
 from tilewise.correlate.read.formats import CONTROLS, END, PROPERTIES, ROW_NUMBERS, START, Property
 from tilewise.correlate.read.likeness import is_probability, is_whole, present
 from tilewise.io.header import is_id_heading
-from tilewise.io.summaries import find_summaries
+from tilewise.io.summaries import find_summaries, statistics_named
 from tilewise.runtime.errors import InputError, quoted
 
 ROW_NUMBER, DOUBTFUL = "row numbers", "doubtful"
 
 _ANY = re.compile("|".join(f"{p.names}|{p.hints}" for p in PROPERTIES))
-_MOST_AT_AN_END, _MOST_SUMMED, _MOST_NEIGHBOURS, _LONG_COUNT = 40, 30_000, 200, 8
+_MOST_AT_AN_END, _MOST_SUMMED, _MOST_NEIGHBOURS, _LONG_COUNT = 40, 5000, 200, 8
 _TESTS: dict[str, Callable[[np.ndarray], object]] = {
     "whole": is_whole,
     "positive": lambda values: (present(values) >= 0).all(),
@@ -65,10 +65,17 @@ def row_numbers(columns: Columns, fields: list[int]) -> Iterator[int]:
 
 def summaries(columns: Columns, fields: list[int]) -> dict[int, str]:
     """Return the columns that are a statistic of the others, and those that may be."""
-    rows = columns.rows[: max(_MOST_SUMMED // len(fields), 3)]
+    names, ends = [columns.names[i] or " " for i in fields], (fields[0], fields[-1])
+    is_wide = len(fields) > _MOST_NEIGHBOURS and not statistics_named(names)
+    if is_wide and not any(columns.likeness(i, fields).is_far for i in ends):
+        return {}  # The sum of so many would stand out.
+    step = len(columns.rows) // max(_MOST_SUMMED // len(fields), 6) + 1
+    rows = columns.rows[::step]
     to_floats = columns.table.spelling.to_floats
-    values = np.array([to_floats(row[i] for i in fields) for row in rows]).reshape(-1, len(fields))
-    found, unproven = find_summaries([columns.names[i] or " " for i in fields], values.T)
+    values = np.array([to_floats([row[i] for i in fields]) for row in rows]).reshape(
+        -1, len(fields)
+    )
+    found, unproven = find_summaries(names, values.T)
     return {fields[i]: f"the {kind} of other columns" for i, kind in found.items()} | {
         fields[i]: DOUBTFUL for i in unproven
     }

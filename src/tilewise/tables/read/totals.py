@@ -7,13 +7,13 @@ import pyarrow as pa
 
 from tilewise.io.outline import Outline
 from tilewise.io.parquet import is_number
-from tilewise.io.summaries import find_summaries, statistic_named
+from tilewise.io.summaries import find_summaries, statistic_named, statistics_named
 from tilewise.runtime.errors import InputError, quoted, some
 from tilewise.tables.columns import to_matrix
 from tilewise.tables.table import Table
 
 _MOST_ROWS = 2_000_000  # No spreadsheet has more, and programs write no totals.
-_LABEL_COLUMNS, _NUMBER_COLUMNS = 3, 12
+_LABEL_COLUMNS, _NUMBER_COLUMNS, _FIRST_ROWS = 3, 12, 200
 
 
 def find_totals(outline: Outline, table: Table, setting: str) -> tuple[list[int], list[str]]:
@@ -49,13 +49,14 @@ def find_totals(outline: Outline, table: Table, setting: str) -> tuple[list[int]
 
 def _may_have(outline: Outline) -> bool:
     """Tell from the first and last rows whether the whole table is worth a look."""
-    rows = [*{row.start: row for row in outline.head + outline.tail}.values()]
-    if any(statistic_named(cell) for row in rows for cell in row.cells[:_LABEL_COLUMNS]):
+    rows = [*{row.start: row for row in outline.head[:_FIRST_ROWS] + outline.tail}.values()]
+    if statistics_named([cell for row in rows for cell in row.cells[:_LABEL_COLUMNS]]):
         return True
-    fields = range(len(outline.names))[-_NUMBER_COLUMNS:]
-    values = np.array([outline.spelling.to_floats(row[i] for i in fields) for row in rows])
-    is_large = 2.002 * np.abs(values[[0, -1]]) >= np.abs(np.nansum(values, axis=0))
-    return bool((is_large & (values[[0, -1]] != 0)).any()) or not rows[-1][0]
+    last = (row.cells[: len(outline.names)][-_NUMBER_COLUMNS:] for row in rows)
+    numbers = [outline.spelling.to_floats(cells) for cells in last]
+    sizes = np.abs([own for own in numbers if len(own) == len(numbers[-1])])
+    is_large = sizes[[0, -1]] > 0.49 * np.nansum(sizes, axis=0)
+    return bool(is_large.any()) or not rows[-1][0]
 
 
 def _load(table: Table, numeric: list[str]) -> tuple[list[str], np.ndarray]:
@@ -66,7 +67,8 @@ def _load(table: Table, numeric: list[str]) -> tuple[list[str], np.ndarray]:
         table.read(b).select([*{*first, *texts, *numeric}]) for b in table.blocks
     )
     columns = [rows[name].cast(pa.string()).fill_null("").to_pylist() for name in first + texts]
-    labels = [
-        next(filter(statistic_named, cells), cells[0]) for cells in zip(*columns, strict=True)
-    ]
+    labels = [*columns[0]]
+    for cells in reversed(columns):
+        for row in statistics_named(cells):
+            labels[row] = cells[row]
     return labels, to_matrix(rows, numeric).T
