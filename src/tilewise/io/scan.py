@@ -126,13 +126,11 @@ def _measured_cells(
             end += _ONE
         else:
             value, end = read_decimal(text, at, mark)
-        if value != value:
-            if end != at or text[at] != _N or text[at + _ONE] != _A:
-                break
-            end = at + uint64(2)
+        if value != value:  # It may be empty, or NA.
+            end = at + uint64(2 * ((text[at] == _N) & (text[at + _ONE] == _A)))
         if text[end] != separator:
             break
-        if separator == _SPACE and text[end + _ONE] <= _SPACE:  # There may be no next cell.
+        if separator == _SPACE and (text[end + _ONE] <= _SPACE or end == at):  # These only pad.
             break
         values[cell] = value
         at, field, cell = end + _ONE, field + 1, cell + _ONE

@@ -82,9 +82,12 @@ def find_summaries(labels: Sequence[str], values: np.ndarray, is_mixed: bool = F
             elif is_at_end and _PLAIN_TOTAL.fullmatch(labels[i]) and _is_largest(i, values, plain):
                 unproven.append(i)
         for i in {plain[0], plain[-1], plain[np.nansum(values[plain], axis=1).argmax()]}:
-            others, is_blank = values[plain[plain != i]], not labels[i]
+            others, is_blank = plain[plain != i], not labels[i]
+            fields = slice(None) if is_mixed else [np.nan_to_num(np.abs(values[i])).argmax()]
             for kind in ("sum", "mean") if len(others) > 2 - is_blank else ():
-                digits = _digits(values[i], others, kind, not (is_mixed and is_blank))
+                if not _digits(values[i, fields], values[:, fields][others], kind, False):
+                    continue  # One column is enough to rule most out.
+                digits = _digits(values[i], values[others], kind, not (is_mixed and is_blank))
                 if digits >= (_UNNAMED_DIGITS / 2.5 if is_blank else _UNNAMED_DIGITS):
                     found[int(i)] = kind
     return Summaries(dict(sorted(found.items())), unproven)
