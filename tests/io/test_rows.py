@@ -40,6 +40,7 @@ FORMS = {
     "a typeset minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "footnotes": CLEAN + "\nValues are means of three runs\n* As in 2020, and before\n",
     "a padded footnote": CLEAN + "Source: our lab,,,\n",
+    "a rule under the header": CLEAN.replace("c\n", "c\n,-,-,---\n"),
     "units": CLEAN.replace("c\n", "c\n,mg/L,mg/L,%\n"),
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),

@@ -166,3 +166,21 @@ def test_in_a_browser_names_stay_text_and_nothing_is_fetched(tmp_path, rng):
     (tmp_path / "bad.html").write_text('<img src="http://x.invalid/"><script>nothing()</script>')
     _, messages, requests = in_chromium(tmp_path / "bad.html", tmp_path)
     assert messages and "http://x.invalid/" in requests
+
+
+def test_a_matrix_brings_its_own_annotations_and_symbols(tmp_path, rng):
+    arms = np.arange(16) % 2
+    frame = cohort(rng, arms)
+    lines = [f"#1.3\n{len(frame)}\t16\t1\t1", "\t".join(["id", "gene_symbol", *frame])]
+    lines.append("\t".join(["=arm", "na", *(f"arm {arm}" for arm in arms)]))
+    lines += ["\t".join([name, f"=S{name}", *map(str, row)]) for name, row in frame.iterrows()]
+    (tmp_path / "in.gct").write_text("\n".join(lines))
+    jobs = {"a": {"input": "in.gct"}, "b": {"input": "in.gct", "network": {"top_k": 1}}}
+    assert run_workflow(tmp_path, jobs).rules
+    assert "closely match =arm" in text_of(tmp_path)
+    assert [*read_table(tmp_path / RESULTS / "annotations.tsv")] == ["id", "'=arm"]
+    markers = read_table(tmp_path / RESULTS / "groups/markers.tsv")
+    assert (markers.symbol == "'=S" + markers.feature).all()
+    assert f"=S{markers.feature[0]}" in text_of(tmp_path)
+    edges = read_table(tmp_path / "results/correlate/b/pearson/edges.tsv")
+    assert (edges.target_symbol == "'=S" + edges.target).all()

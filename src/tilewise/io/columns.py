@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from tilewise.io import scan
 from tilewise.io.cells import Cells, chosen, in_plain_digits, matches, to_floats
 from tilewise.io.dates import DAY_FIRST, EITHER_FIRST, MONTH_FIRST, is_date, to_dates
-from tilewise.io.spelling import Spelling
+from tilewise.io.spelling import UNITS, Spelling
 
 Kinds = frozenset[str]
 
@@ -49,6 +49,8 @@ class Column(NamedTuple):
 
 def type_of(kinds: Kinds) -> pa.DataType:
     kinds -= {MARK, EITHER_FIRST}
+    if len(kinds) == 1 and kinds <= {*UNITS}:
+        return pa.float64()
     return next((kind for held, kind in _TYPES if kinds <= held), pa.string())
 
 
@@ -83,7 +85,7 @@ def to_typed(
         rows, others = rows[~is_mark], chosen(others, ~is_mark)
     present, is_numeric = states != scan.MISSING, bool(kinds - {MARK})
     if len(others) and not is_numeric:
-        found = _as_other_type(_with_validity(strings, present), others, is_month_first)
+        found = _as_other_type(_with_validity(strings, present), others, spelling, is_month_first)
         if found:
             return Column(found[0], frozenset(kinds | found[1]), others[0].as_py())
     if (is_number := matches(others, spelling.number(_UNPADDED))).all():
@@ -96,11 +98,12 @@ def to_typed(
 def _is_surely_text(first: str, spelling: Spelling) -> bool:
     """Tell from its first cell that a column is text, which spares a look at every cell."""
     patterns = *_PATTERNS.values(), spelling.number(_UNPADDED), spelling.missing
-    return not (any(re.fullmatch(p, first, re.IGNORECASE) for p in patterns) or is_date(first))
+    is_typed = any(re.fullmatch(p, first, re.IGNORECASE) for p in patterns)
+    return not (is_typed or is_date(first) or _unit(first))
 
 
 def _as_other_type(
-    strings: pa.Array, present: pa.Array, is_month_first: bool
+    strings: pa.Array, present: pa.Array, spelling: Spelling, is_month_first: bool
 ) -> tuple[pa.Array, set[str]] | None:
     first = present[0].as_py()
     for kind, pattern in _PATTERNS.items():
@@ -109,7 +112,22 @@ def _as_other_type(
                 return strings.cast(type_of(frozenset({kind}))), {kind}
             except pa.ArrowInvalid:  # Such as 30 February
                 return None
+    if unit := _unit(first):
+        mark = rf"[ \x{{a0}}]?{re.escape(unit)} ?"
+        bare = pc.replace_substring_regex(
+            strings, rf"^(-?){mark}|{mark}$", r"\1", max_replacements=1
+        )
+        if (
+            matches(present, f".*{mark}.*").all()
+            and matches(bare.drop_null(), spelling.number()).all()
+        ):
+            return in_plain_digits(bare, spelling).cast(pa.float64()), {unit}
     return to_dates(strings, is_month_first) if is_date(first) else None
+
+
+def _unit(cell: str) -> str:
+    """Return the currency or percent sign of an amount."""
+    return next((sign for sign in cell.lstrip("-")[:1] + cell[-1:] if sign in UNITS), "")
 
 
 def _fill_in(

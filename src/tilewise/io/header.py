@@ -242,6 +242,8 @@ def _words_above_numbers(row: Row, shape: _Shape) -> list[str]:
 
 
 def _is_subheading(row: Row, header: Row, shape: _Shape) -> bool:
+    if shape.numeric and shape.length > 1 and not "".join(row.cells).strip("-=:"):
+        return True  # A rule under the header, or no units at all
     if not (words := _words_above_numbers(row, shape)):
         return False
     others = [cell for i, cell in enumerate(row.cells[:_JUDGED_FIELDS]) if i not in shape.numeric]

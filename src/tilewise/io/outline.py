@@ -132,7 +132,7 @@ def read_outline(path: Path, text: Path, options: Options) -> Outline:
     if is_typed and "." in spelling.doubt:
         spelling = replace(spelling, doubt="")
     if spelling.doubt and not options.is_small:
-        line = next(row.line for row in judged if spelling.doubt in row.cells)
+        line = next(row.line for row in judged if spelling.doubt in "\n".join(row.cells))
         raise InputError(f"{path}{f', line {line}' if line else ''}: {spelling.explain_doubt()}")
     return Outline(
         path,

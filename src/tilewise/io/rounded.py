@@ -17,7 +17,9 @@ Row = TypeVar("Row")
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    write_tsv(path, header, ([_text(cell) for cell in row] for row in rows))
+    write_tsv(
+        path, [str(_text(name)) for name in header], ([_text(cell) for cell in row] for row in rows)
+    )
 
 
 def write_columns(path: Path, columns: Mapping[str, Iterable[Any]]) -> None:
@@ -32,10 +34,11 @@ def _text(cell: object) -> object:
 
 def read_columns(path: Path) -> dict[str, list[str]]:
     """Read the columns by name, with the text as it was before it was written."""
-    return {
-        name: [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
-        for name, cells in read_tsv(path).items()
-    }
+    return {_as_given(name): [*map(_as_given, cells)] for name, cells in read_tsv(path).items()}
+
+
+def _as_given(text: str) -> str:
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
 def numbers(texts: Iterable[str]) -> np.ndarray:

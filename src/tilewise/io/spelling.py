@@ -29,6 +29,8 @@ NO_VALUE = (
 MINUS = "\N{MINUS SIGN}"
 GROUPERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 
+UNITS = "$€£¥%"  # These may stand beside every number of a column.
+
 _SIGN = f"[+{MINUS}-]?"
 _NUMBER = re.compile(  # With either decimal mark
     rf"{_SIGN}((\d+[.,]?\d*|[.,]\d+)(e{_SIGN}\d+)?|inf|infinity"
@@ -115,6 +117,7 @@ def find_spelling(columns: Sequence[Sequence[str]], separator: str, decimal: str
     """Judge by some cells of each column. Those that are mostly text have no say."""
     numbers, words, numeric = [], Counter[str](), []
     for cells in columns:
+        cells = [cell.strip(UNITS + GROUPERS) for cell in cells]
         own = [*filter(_NUMBER.fullmatch, cells)]
         others = [c.lower() for c in cells if not is_value(c)] if len(own) < len(cells) else []
         if len(own) > len(others):

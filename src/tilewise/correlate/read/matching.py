@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tilewise.io.header import is_id_heading
 from tilewise.io.outline import Outline
@@ -93,7 +94,7 @@ def _by_key(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[s
 
 def _as_r_spells(name: str) -> str:
     """Return what R's make.names leaves of a name, in lower case and without the X that it adds."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", name.casefold()))
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", normalize("NFKC", name).casefold()))
 
 
 def _respelt(samples: list[str], ids: list[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from tilewise.correlate.network.merge import Network
 from tilewise.io.blocks import PLAIN
+from tilewise.io.tsv import escape_formula
 from tilewise.runtime.threads import ordered_map, slices
 
 _GROUP_ROWS, _TEXT_ROWS = 1 << 19, 1 << 15
@@ -32,7 +33,7 @@ def write_edge_list(
     path: Path, network: Network, ids: list[str], symbols: list[str], threads: int
 ) -> None:
     """Write each pair once, as text. Ids are quoted only if some need it."""
-    rows = _rows_of(network, ids, symbols)
+    rows = _rows_of(network, ids, [*map(escape_formula, symbols)])
     plain = not any(mark in "".join(ids + symbols) for mark in '"\t\r\n')
     options = pyarrow.csv.WriteOptions(
         include_header=False, delimiter="\t", quoting_style="none" if plain else "needed"

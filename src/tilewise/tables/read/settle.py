@@ -12,6 +12,7 @@ import pyarrow as pa
 from tilewise.io.cells import MAX_ROW_BYTES, open_quote, ragged_row
 from tilewise.io.columns import MARK, TEXT, Kinds, type_of
 from tilewise.io.dates import DAY_FIRST, EITHER_FIRST, MONTH_FIRST
+from tilewise.io.spelling import UNITS
 from tilewise.runtime.errors import counted, quoted
 from tilewise.runtime.threads import ordered_map
 from tilewise.tables.read.text import ParsedPart, Reader
@@ -111,6 +112,8 @@ def _note_on_type(kinds: Kinds, is_text: bool, example: str) -> str:
         return "is text, since its dates are not all valid and in one evident order"
     if not is_text and (order := kinds & {DAY_FIRST, MONTH_FIRST}):
         return f"has dates, read with the {min(order)}"
+    if not is_text and (units := kinds & {*UNITS}):
+        return f"has numbers, read without their {min(units)}"
     if not is_text and MARK in kinds and kinds & {"whole", "fraction"}:
         return f"has {example} for a missing value"
     return ""
