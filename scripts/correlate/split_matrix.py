@@ -14,7 +14,7 @@ from tilewise.correlate.prepare.preparation import VALUES
 from tilewise.correlate.prepare.variance import most_variable
 from tilewise.correlate.read import ids
 from tilewise.correlate.read.description import describe_join
-from tilewise.correlate.read.inputs import check_ignored
+from tilewise.correlate.read.inputs import check_columns
 from tilewise.correlate.store.cohort import Names
 from tilewise.correlate.store.joined import Joined
 from tilewise.correlate.store.layout import Layout
@@ -48,7 +48,7 @@ def split_matrix(
         for i, own in enumerate(parsed)
     ]
     sources = [study.source for study in studies]
-    check_ignored(sources, settings.ignore_columns)
+    check_columns(sources, settings)
     joined = Joined(studies, threads)
     ids.report_repeats(matrices[0], sources[0].features, renamed=settings.between == "features")
     lines = []

@@ -70,6 +70,7 @@ FORMS = {
     "European": re.sub(r"(\d)\.", r"\1,", CLEAN.replace(",", ";")).replace("1200", "1.200"),
     "titles": "Our pairs, 2024\n\n# by hand\n" + CLEAN,
     "units and notes": CLEAN.replace("y\n", "y\n,,,cm,g\n") + "\nNote: a draft\n",
+    "a comment with a number": "# pairs,of,the,year,2024\n" + CLEAN,
     "old Mac": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "workbook": saved("to_excel"),

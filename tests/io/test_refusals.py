@@ -64,8 +64,10 @@ def test_formats_and_the_strays_of_other_sheets_are_no_fault(tmp_path):
         ("correlate", b"", b"1,", 2 * 10**8, "over 10,000,000 cells"),
         ("correlate", b"\xff\xfe", b"a\0", 3 * 10**9, "longer than 250 MB"),
         ("tables", b"", b"1,", 3 * 10**9, "longer than 250 MB"),
+        ("tables", b"", b"a", 24 * 10**7, "text without separators"),
+        ("correlate", b"", b"#" * 9_999_999 + b"\n", 3 * 10**9, "64 MB of comments"),
     ],
-    ids=["first", "later", "cells", "UTF-16", "table"],
+    ids=["first", "later", "cells", "UTF-16", "table", "one cell", "comments"],
 )
 def test_one_huge_line(tmp_path, section, head, text, size, message):
     repeated(tmp_path / "in.csv.gz", head, text, size)
@@ -100,6 +102,8 @@ CONFIGS = {
     ),
     "a date": (JOB + "x: 2024-02-30", "line 2: YAML takes 2024-02-30 for a date"),
     "a date as a name": ("correlate: {2024-13-01: {}}", "line 1: YAML takes 2024-13-01 for a date"),
+    "a tag": (JOB + "x: !what 1", "line 2: YAML can make no value of it"),
+    "a list as a key": (JOB + "[a]: 1", "line 2: YAML can make no value of it"),
     "UTF-16": (JOB.encode("utf-16"), "not plain text in UTF-8"),
     "UTF-16 without a mark": (JOB.encode("utf-16-le"), "not plain text in UTF-8"),
 }

@@ -136,6 +136,7 @@ def test_shapes(content, settings, expected, job):
         ("a,a\n1,2\n", "2 columns are called 'a'"),
         ("1,2\n3,4\n", "numbers where the header should be"),
         ("a\tb\n1,234\t5\n", "decimals or thousands"),
+        ("a;b\n85.210;5\n12.004;7\n", "decimals or thousands"),
     ],
 )
 def test_a_fault_names_its_line(content, message, parts, job):
@@ -239,6 +240,8 @@ YEARS = "year,beds,rate\n2020,24,0.5\n2021,31,0.25\n2022,18,0.75\n"
         YEARS.replace("0.25\n", "0.25\nSubtotal,55,0.75\n") + "Total,73,1.5\n",
         YEARS.replace("rate\n", "rate\n(calendar),(n),%\n"),
         YEARS.replace("rate\n", "rate\nyears,count,mg/L\n"),
+        YEARS.replace("rate\n", "rate\nID,count,%\n"),
+        YEARS.replace("0.5\n", "0.5\n2020 total,24,\n") + "Later total,49,\nTotal,73,\n",
         "#Year,Beds,Rate\n#NUMBER,NUMBER,NUMBER\n#1,1,1\n" + YEARS,
     ],
 )
@@ -263,6 +266,15 @@ def test_a_doubtful_total_is_the_users_to_settle(job):
         "k,n\na,1\nb,2\nc,3\n",
         "sex,n\nTotal,30\nF,10\nM,20\nTotal,70\nF,30\nM,40\n",
         "id,score\na,pending\nb,1\nc,2\n",
+        "sample,lead,zinc\nBlank,<0.5,<0.1\nS0,3.5,1\nS1,2,7\n",
+        "item,size\nshirt,M\nshoe,42\nhat,7\n",
+        "title,year\nAlien,1979\nUp,2009\nLegend of Zorro,\n#8 screw,\nJaws,\n",
+        "type,patients\nAML,12\nCML,8\nALL,20\nCLL,31\n",
+        "test,g\nalbumin,41\nglobulin,30\nTotal protein,71\nurea,5\n",
+        "name,age,mass\nAnn,45,60\nBo,30,91\nMax,45,91\n",
+        "name\nSample 1\nSample 2\nSample 3\n",
+        'part,maker\nbolt,Acme\nnut,"\nscrew,Bo\nrivet,"\nnail,Cy\n',
+        'part, note, n\nbolt, "slim, 3\nnut, ok, 4\nscrew, 3", 5\n',
     ],
 )
 def test_rows_that_only_look_so(content, job):
@@ -272,3 +284,48 @@ def test_rows_that_only_look_so(content, job):
 def test_headers_of_numbers_and_tables_without_one(job):
     assert job("country,2000,2001\nChad,1,2\nPeru,4,3\n").rows.column_names[1] == "2000"
     assert job("p1,5,7\np2,1,2\np3,4,3\n").rows["V1"].to_pylist() == ["p1", "p2", "p3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('ms,choices\n20.289,1\n47.699,"1,3"\n', {"ms": [20.289, 47.699], "choices": ["1", "1,3"]}),
+        ("af\tad\n5.125\t47,50\n1.500\t3,9\n", {"af": [5.125, 1.5], "ad": ["47,50", "3,9"]}),
+        ("id\tpc\na\t80.084\nb\t100\n", {"id": ["a", "b"], "pc": [80.084, 100]}),
+        (
+            "ip;ms\n192.168.100.200;1,5\n172.160.254.100;2\n",
+            {"ip": ["192.168.100.200", "172.160.254.100"], "ms": [1.5, 2]},
+        ),
+        (
+            '"Subject" "t"\n"1" "1" 0.25\n"2" "1" 0.5\n',
+            {"V1": [1, 2], "Subject": [1, 1], "t": [0.25, 0.5]},
+        ),
+        (
+            'id,to\n1,"a, b"\n2,"Main St\n12,York"\n',
+            {"id": [1, 2], "to": ["a, b", "Main St\n12,York"]},
+        ),
+    ],
+)
+def test_one_odd_column_changes_no_other(content, expected, job):
+    assert job(content).rows.to_pydict() == expected
+
+
+def test_a_workbooks_numbers_are_never_respelt(job, tmp_path):
+    frame = pd.DataFrame({"ms": [20.289, 147], "a": ["1,3", "2,5"], "b": ["1,3", "2,5"]})
+    frame.to_excel(tmp_path / "in.xlsx", index=False)
+    assert job(tmp_path / "in.xlsx").rows["ms"].to_pylist() == [20.289, 147]
+
+
+@pytest.mark.parametrize("blocks", [1, 4])
+@pytest.mark.parametrize(
+    "days", [["13/01/2024", "31/02/2024"], ["13/01/2024", "01/13/2024"], ["24-01-15", "23-12-01"]]
+)
+def test_dates_that_cannot_be_read_are_not_sorted_as_text(days, blocks, job):
+    text = "n,d\n" + "".join(f"1,{day}\n" for day in days)
+    with pytest.raises(InputError, match="are not all valid in one evident order"):
+        job(text, [{"arrange": "d"}], blocks=blocks)
+    assert job(text, [{"arrange": "d"}], text_columns=["d"]).rows["d"].to_pylist() == sorted(days)
+
+
+def test_a_row_that_is_taken_for_units_can_be_kept(job):
+    assert len(job(YEARS.replace("rate\n", "rate\nyears,count,%\n"), header=True).rows) == 4

@@ -50,6 +50,13 @@ def check_yaml(path: str) -> str:
     if not isinstance(top, yaml.MappingNode):
         raise InputError(f"{path}: there are no jobs in it; `tilewise init` writes an example")
     _check_node(path, top)
+    try:
+        yaml.constructor.SafeConstructor().construct_document(top)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(
+            f"{_place(path, error.problem_mark)}: YAML can make no value of it ({error.problem}); "
+            "put quotes around text that starts with a sign"
+        ) from None
     return path
 
 

@@ -13,6 +13,7 @@ from tilewise.io.decimals import PADDING
 from tilewise.io.files import decode
 from tilewise.io.lines import Lines, load_into
 from tilewise.io.outline import Outline
+from tilewise.io.quotes import Quoting
 from tilewise.io.spelling import Spelling
 from tilewise.runtime.errors import InputError, counted
 
@@ -59,7 +60,9 @@ class Cells:
         states, seen = np.zeros(cells, np.uint8), np.zeros(len(modes), np.uint8)
         marks = ord(table.separator), ord(table.spelling.decimal), newline
         arrays = values, states, seen, np.empty(capacity, np.int64)
-        found = scan.scan(text, size, is_last, marks, modes, slots, width, *arrays)
+        found = scan.scan(
+            text, size, Quoting(is_last, table.has_quotes), marks, modes, slots, width, *arrays
+        )
         found = found._replace(consumed=min(found.consumed, len(lines)))
         return cls(text, found, slots, width, *arrays)
 

@@ -16,6 +16,7 @@ Kinds = frozenset[str]
 
 TEXT: Kinds = frozenset({"text"})
 MARK = "mark"  # A word such as N/A, which is a missing value except in a column of text
+GROUPED = "grouped"  # Numbers with thousands separators
 
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 _PATTERNS = {  # Those that Arrow converts
@@ -48,7 +49,7 @@ class Column(NamedTuple):
 
 
 def type_of(kinds: Kinds) -> pa.DataType:
-    kinds -= {MARK, EITHER_FIRST}
+    kinds -= {MARK, GROUPED, EITHER_FIRST}
     if len(kinds) == 1 and kinds <= {*UNITS}:
         return pa.float64()
     return next((kind for held, kind in _TYPES if kinds <= held), pa.string())
@@ -89,6 +90,7 @@ def to_typed(
         if found:
             return Column(found[0], frozenset(kinds | found[1]), others[0].as_py())
     if (is_number := matches(others, spelling.number(_UNPADDED))).all():
+        kinds |= {GROUPED} if matches(others, f".*[{spelling.thousands}].*").any() else set()
         long = _fill_in(values, rows, in_plain_digits(others, spelling), kinds)
         return Column(_numbers(values, present, frozenset(kinds), long), frozenset(kinds), mark)
     example = others[int(is_number.argmin())].as_py()

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 DAY_FIRST, MONTH_FIRST, EITHER_FIRST = "day first", "month first", "either first"
+UNCLEAR = "unclear dates"  # They have the form, but are not all valid in any one order.
 
 _MONTHS = "january february march april may june july august september october november december"
 _NUMBERS = {name[:n]: i + 1 for i, name in enumerate(_MONTHS.split()) for n in (3, 9)} | {"sept": 9}
@@ -19,14 +20,17 @@ _FORMS = [
     re.compile(form, re.IGNORECASE | re.ASCII)
     for form in (
         r"(?P<year>(1[6-9]|2[01])\d\d)([-/.])(?P<month>\d\d?)\3(?P<day>\d\d?)",
-        r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>(1[6-9]|2[01])\d\d)",
+        r"(?P<day>\d\d?)\. ?(?P<month>0?[1-9]|1[012])\. ?(?P<year>(1[6-9]|2[01])\d\d)",
+        r"(?P<day>\d\d)\.(?P<month>0[1-9]|1[012])\.(?P<year>\d\d)",
         r"(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<year>(1[6-9]|2[01])?\d\d)",
         r"(?P<first>\d\d?)-(?P<second>\d\d?)-(?P<year>(1[6-9]|2[01])\d\d)",
         rf"{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?(?P<year>(1[6-9]|2[01])?\d\d)",
-        rf"{_MONTH}[- ]{_DAY},?[- ](?P<year>\d{{4}})",
+        rf"{_MONTH}[- ]{_DAY},?[- ](?P<year>(1[6-9]|2[01])?\d\d)",
+        rf"{_MONTH}[-/ ](?P<year>(1[6-9]|2[01])\d\d)",
         rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}",
     )
 ]
+_UNREAD = re.compile(r"\d\d-[01]\d-\d\d|[01]\d\.[0-3]\d\.(19|20)\d\d")
 _PARTS = r"^(?P<day>[^:]*?)(?:,?[T ] *(?P<clock>\d\d?:.*))?$"
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d{1,6})?))? ?([AaPp][Mm])?")
 _LAST_SHORT_YEAR = 49  # It is 2049, and 50 is 1950.
@@ -34,8 +38,9 @@ _EPOCH, _MICROSECONDS = date(1970, 1, 1).toordinal(), 10**6
 
 
 def is_date(text: str) -> bool:
+    """Tell whether a text has the form of a date, be it one that can be read or not."""
     parts = re.match(_PARTS, text)
-    return bool(parts and _fields(parts["day"]))
+    return bool(parts and (_fields(parts["day"]) or _UNREAD.fullmatch(parts["day"])))
 
 
 def to_dates(strings: pa.Array, is_month_first: bool) -> tuple[pa.Array, set[str]] | None:
@@ -49,10 +54,9 @@ def to_dates(strings: pa.Array, is_month_first: bool) -> tuple[pa.Array, set[str
         if parts.null_count > strings.null_count:
             return None
         days, clocks = (pc.dictionary_encode(pc.struct_field(parts, i)) for i in (0, 1))
-    days = pc.dictionary_encode(days)
-    found = [_fields(text) for text in days.dictionary.to_pylist()]
-    if not all(found):
-        return None
+    texts = (days := pc.dictionary_encode(days)).dictionary.to_pylist()
+    if not all(found := [*map(_fields, texts)]):
+        return (strings, {UNCLEAR}) if all(map(is_date, texts)) else None
     orders = {_order(int(f["first"]), int(f["second"])) for f in found if "first" in f} - {""}
     is_month_first = MONTH_FIRST in orders or (is_month_first and DAY_FIRST not in orders)
     try:
@@ -61,7 +65,7 @@ def to_dates(strings: pa.Array, is_month_first: bool) -> tuple[pa.Array, set[str
             return pa.array(numbers).take(days.indices).cast(pa.date32()), orders | {"date"}
         within = pa.array([*map(_microseconds, clocks.dictionary.to_pylist())], pa.int64())
     except ValueError:  # Such as 30 February
-        return None
+        return strings, {UNCLEAR}
     midnights = pa.array(numbers.astype(np.int64) * 86_400 * _MICROSECONDS).take(days.indices)
     times = pc.add(midnights, within.take(clocks.indices))
     return times.cast(pa.timestamp("us")), orders | {"time"}
@@ -78,7 +82,10 @@ def _order(first: int, second: int) -> str:
 
 
 def _day_number(fields: dict[str, str], is_month_first: bool) -> int:
-    day, month = fields.get("day") or fields["first"], fields.get("month") or fields["second"]
+    day, month = (
+        fields.get("day") or fields.get("first", "1"),
+        fields.get("month") or fields["second"],
+    )
     day, month = (month, day) if is_month_first and "first" in fields else (day, month)
     year = int(fields["year"])
     year += 0 if year >= 100 else 2000 if year <= _LAST_SHORT_YEAR else 1900

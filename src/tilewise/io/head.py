@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 from tilewise.io.files import decode, open_bytes
 from tilewise.io.lines import rest_of_line
-from tilewise.io.quotes import UNDECIDED, end_of_quoted
+from tilewise.io.quotes import UNDECIDED, Quoting, end_of_quoted
 from tilewise.io.spelling import is_number
 from tilewise.runtime.errors import InputError
 
 SEPARATORS = "\t;,| "  # In order of preference
 
 # Reading stops at so many rows in so many bytes, so that wide and narrow tables cost about alike.
-_ENOUGH = (200, 1 << 15), (12, 1 << 18), (6, 1 << 21)
-_MOST_LINES, _MOST_CELLS = 20_000, 10_000_000
+_ENOUGH = (200, 1 << 15), (12, 1 << 18), (6, 1 << 21), (2, 1 << 26)
+_MOST_LINES, _MOST_CELLS, _SEARCHED = 20_000, 10_000_000, 1 << 14
+_MOST_TEXT = 64_000_000  # Of one cell, and of all the comments above the data
 _QUOTE, _TAB, _SPACE, _NEWLINE = b'"\t \n'
 _GEO = re.compile(rb'"?!(series|sample|platform)_', re.IGNORECASE)
 _GCT_SIZES = re.compile(rb"#1\.3\W+\d+\W+\d+\W+\d+\W+(\d+)")
@@ -63,6 +64,12 @@ class Head:
     newline: bytes
     is_whole: bool  # The file has no more.
 
+    def has_quotes(self, separator: str) -> bool:
+        """Tell whether any cell is properly quoted within one line."""
+        gap = re.escape(separator).encode()
+        cell = re.compile(rb'(^|%b) *"[^"]*[^"%b]"+ *(%b|$)' % (gap, gap, gap))
+        return any(b'"' in line.raw and cell.search(line.raw[:_SEARCHED]) for line in self.lines)
+
 
 def read_head(text: Path, path: Path, everything: bool = False) -> Head:
     """Read the first lines of `text`, but for GEO's descriptions. `path` names it in messages."""
@@ -71,17 +78,14 @@ def read_head(text: Path, path: Path, everything: bool = False) -> Head:
     newline = b"\r" if b"\n" not in start and b"\r" in start[:-1] else b"\n"
     sizes = _GCT_SIZES.search(start[:4096])
 
-    lines, number, size = list[Line](), 0, 0
+    lines, number, size, comments = list[Line](), 0, 0, 0
     rows = -int(sizes[1]) if sizes else 0  # Neither comments nor annotations count.
     with open_bytes(text) as file:
         at = len(file.read(3 * start.startswith(codecs.BOM_UTF8)))
         while raw := rest_of_line(file, newline, path):
             line = Line(number := number + 1, at, at := at + len(raw), raw.rstrip(b"\r\n"))
-            if len(raw) > _MOST_CELLS and max(map(raw.count, SEPARATORS.encode())) > _MOST_CELLS:
-                raise InputError(
-                    f"{path}, line {number}: over {_MOST_CELLS:,} cells; check that it is a table, "
-                    "or save it transposed"
-                )
+            comments += len(raw) * raw.startswith(b"#")
+            _check_size(raw, comments, f"{path}, line {number}")
             if rows > 0 or not _GEO.match(raw):
                 lines.append(line)
                 rows += not raw.startswith(b"#") and bool(line.raw.strip(SEPARATORS.encode()))
@@ -92,16 +96,30 @@ def read_head(text: Path, path: Path, everything: bool = False) -> Head:
     return Head(lines, newline, True)
 
 
+def _check_size(raw: bytes, comments: int, place: str) -> None:
+    separators = max(map(raw.count, SEPARATORS.encode())) if len(raw) > _MOST_CELLS else 0
+    if separators > _MOST_CELLS:
+        raise InputError(
+            f"{place}: over {_MOST_CELLS:,} cells; check that it is a table, or save it transposed"
+        )
+    if comments > _MOST_TEXT or (len(raw) > _MOST_TEXT and separators < len(raw) // 1000):
+        raise InputError(
+            f"{place}: over {_MOST_TEXT // 10**6} MB of comments or of text without separators; "
+            "check that it is a table"
+        )
+
+
 def split_rows(head: Head, separator: str) -> Iterator[Row]:
     """Yield the rows that hold any text. A quoted cell may make one row of several lines."""
     joined, at, done = b"\n".join([*(line.raw for line in head.lines), b"\0"]), 0, 0
+    quoting = Quoting(head.is_whole, head.has_quotes(separator))
     for i, line in enumerate(head.lines):
         start, at = at, at + len(line.raw) + 1
         if start < done:
             continue
         text, last = decode(line.raw).replace("\r", " "), line
         if (cells := _simple_cells(text, separator)) is None:
-            cells, done = _quoted_cells(joined, start, ord(separator), head.is_whole)
+            cells, done = _quoted_cells(joined, start, ord(separator), quoting)
             last = head.lines[i + joined.count(b"\n", start, done - 1)] if cells else line
         if any(cells):
             pause = f"{separator} "
@@ -122,7 +140,7 @@ def _simple_cells(text: str, separator: str) -> list[str] | None:
     return None if any(cell[:1] == "\t" for cell in cells) else [*map(str.strip, cells)]
 
 
-def _quoted_cells(text: bytes, at: int, separator: int, is_whole: bool) -> tuple[list[str], int]:
+def _quoted_cells(text: bytes, at: int, separator: int, quoting: Quoting) -> tuple[list[str], int]:
     """Return a row's cells and where it ends. There are none if the head ends within its quotes."""
     gaps = b" \t" if separator == _SPACE else bytes([separator])
     blanks, cells, size = b" \r" if separator == _TAB else b" \t\r", list[str](), len(text) - 1
@@ -133,8 +151,8 @@ def _quoted_cells(text: bytes, at: int, separator: int, is_whole: bool) -> tuple
             return cells, at + 1
         start = end = at
         if text[at] == _QUOTE:
-            end = end_of_quoted(text, start, size, separator, _NEWLINE, is_whole)
-        if end == UNDECIDED and not is_whole:
+            end = end_of_quoted(text, start, size, separator, _NEWLINE, quoting)
+        if end == UNDECIDED and not quoting.is_last:
             return [], size
         at = max(start, end)
         while text[at] not in gaps and text[at] != _NEWLINE:

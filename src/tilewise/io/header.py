@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from tilewise.io.head import Row
-from tilewise.io.spelling import is_number, is_value
+from tilewise.io.spelling import is_like_a_number, is_number, is_value
 from tilewise.io.units import is_unit
 from tilewise.runtime.errors import InputError, quoted
 
@@ -53,7 +53,9 @@ class _Shape:
         plain = [row for row in rows if not row.is_comment] or rows
         wide = [row for row in plain if len(row.cells) > 1]
         wide = wide if len(wide) > 1 or len(plain) < 3 or plain[0] in wide else []
-        body = [row for row in wide if row.has_number] or wide or plain
+        body = [row for row in wide if row.has_number]
+        if not body or (body == wide[:1] and (len(wide) > 2 or wide[0].is_prose)):  # A title's year
+            body = wide[len(body) :] or wide or plain
         lengths = Counter(len(row.cells) for row in body)
         first = len((wide or plain)[0].cells)
         length = max(lengths, key=lambda n: (lengths[n], n == first, n))
@@ -99,8 +101,10 @@ def is_id_heading(cell: str) -> bool:
     return bool(_ID_HEADING.fullmatch(cell))
 
 
-def find_header(path: Path, rows: list[Row], has_header: bool | None) -> Header:
-    """Divide the first rows. `has_header` is the user's word on the first that is no title."""
+def find_header(path: Path, rows: list[Row], has_header: bool | None, needs_one: bool) -> Header:
+    """Divide the first rows. `has_header` is the user's word on the first that is no title. In a
+    table that `needs_one`, that row is the header whatever it holds.
+    """
     at = 2 if len(rows) > 2 and rows[0][0] in GCT_VERSIONS else 0
     sections = (i + 1 for i, row in enumerate(rows[:-1]) if _DATA_SECTION.fullmatch(row[0]))
     at = next(sections, at)
@@ -108,17 +112,19 @@ def find_header(path: Path, rows: list[Row], has_header: bool | None) -> Header:
     while _is_title(rows[at], rows[at + 1 : at + 1 + _JUDGED_FIELDS], shape):
         at += 1
     titles, first, body = rows[:at], rows[at], rows[at + 1 :]
-    if not (_is_header(path, first, shape) if has_header is None else has_header):
+    if not (needs_one or _is_header(path, first, shape) if has_header is None else has_header):
         return Header(titles, None, [""] * shape.width, [], rows[at:])
     count = 0
-    while count < len(body) and _is_subheading(body[count], first, shape):
+    while not has_header and count < len(body) and _is_subheading(body[count], shape):
         count += 1
-    if has_header is None and not count and body and _rivals(body[0], shape):
+    if not (has_header or needs_one or count) and body and _rivals(first, body[0], shape):
         raise InputError(
             f"{path}, lines {first.line} and {body[0].line}: both look like the header; remove the "
             "one that is not, or set header: true if the lower one holds values"
         )
-    return Header(titles, first, _names(path, first, body, shape), body[:count], body[count:])
+    return Header(
+        titles, first, _names(path, first, body, shape, has_header), body[:count], body[count:]
+    )
 
 
 def _is_numeric(cells: list[str]) -> bool:
@@ -154,6 +160,8 @@ def _is_title(row: Row, below: list[Row], shape: _Shape) -> bool:
     if not (following := next(filter(shape.spans, below), None)):
         return False
     has_names = shape.names_columns(following)
+    if shape.spans(row) and not is_prose and _are_units(following, shape):
+        return False
     has_labels = _are_labels(following, shape) or _is_rising([following[i] for i in shape.numeric])
     is_next_headed = shape.is_headed(following) and (has_names or has_labels or is_prose)
     if is_prose and (" " in row[0] or not is_headed):
@@ -171,6 +179,8 @@ def _is_title(row: Row, below: list[Row], shape: _Shape) -> bool:
 def _is_remark(comment: Row, below: list[Row], shape: _Shape, is_prose: bool) -> bool:
     """Tell a comment from a header that starts as one, such as `#CHROM`."""
     if is_prose or not shape.spans(comment) or comment[0].startswith("##"):
+        return True
+    if comment[0].startswith("# ") and comment.has_number and not shape.numeric:
         return True
     spanning = [*filter(shape.spans, below)]
     plain = next((row for row in spanning if not row.is_comment), None)
@@ -232,7 +242,7 @@ def _are_labels(row: Row, shape: _Shape) -> bool:
 
 def _words_above_numbers(row: Row, shape: _Shape) -> list[str]:
     """Return the words of a row that has no number, and nothing that the rows of data have."""
-    if shape.has_id_like_the_rest(row) or any(is_number(row[i]) for i in shape.numeric):
+    if shape.has_id_like_the_rest(row) or any(is_like_a_number(row[i]) for i in shape.numeric):
         return []
     own = [(i, cell) for i, cell in enumerate(row.cells[:_JUDGED_FIELDS]) if _is_word(cell)]
     if any(other[i] == cell for i, cell in own for other in shape.rows if other is not row):
@@ -241,30 +251,45 @@ def _words_above_numbers(row: Row, shape: _Shape) -> list[str]:
     return words if 2 * len(words) >= len(shape.numeric) else []
 
 
-def _is_subheading(row: Row, header: Row, shape: _Shape) -> bool:
+def _are_units(row: Row, shape: _Shape) -> bool:
+    """Capitals such as M, or a single unit, may be names or data, unless their row has no name."""
+    words = _words_above_numbers(row, shape)
+    others = [cell for i, cell in enumerate(row.cells[:_JUDGED_FIELDS]) if i not in shape.numeric]
+    if words and others and all(map(_NO_NAME.fullmatch, others)):
+        return True
+    units = sum(map(is_unit, words)) * any(len(word) > 1 or not word.isupper() for word in words)
+    is_alone = units == 1 and not all(
+        len(c) > 1 and (is_unit(c) or is_id_heading(c)) for c in others
+    )
+    return 2 * units >= max(len(words), 1) and not is_alone
+
+
+def _is_subheading(row: Row, shape: _Shape) -> bool:
     if shape.numeric and shape.length > 1 and not "".join(row.cells).strip("-=:"):
         return True  # A rule under the header, or no units at all
-    if not (words := _words_above_numbers(row, shape)):
-        return False
-    others = [cell for i, cell in enumerate(row.cells[:_JUDGED_FIELDS]) if i not in shape.numeric]
-    is_unnamed = bool(others) and all(map(_NO_NAME.fullmatch, others))
-    if is_unnamed or 2 * sum(map(is_unit, words)) >= len(words):
-        return True
-    return len(words) > 1 and (shape.is_headed(header) or not header[0] or len(words) > 3)
+    return _are_units(row, shape) or len({*_words_above_numbers(row, shape)}) > 3
 
 
-def _rivals(row: Row, shape: _Shape) -> bool:
+def _rivals(header: Row, row: Row, shape: _Shape) -> bool:
     words = _words_above_numbers(row, shape)
-    return len(set(words)) == len(shape.numeric) > 1
+    return len(set(words)) == len(shape.numeric) > 1 and not (
+        shape.is_headed(header) or not header[0]
+    )
 
 
-def _names(path: Path, header: Row, body: list[Row], shape: _Shape) -> list[str]:
+def _names(
+    path: Path, header: Row, body: list[Row], shape: _Shape, is_sure: bool | None
+) -> list[str]:
     """R's write.table gives its row names no heading, so a header may be one field short."""
     names = header.cells[: max(header.filled, shape.width)]
     if len(header.cells) != shape.length - 1 or not (header[0] and body):
         return names
     # An id heading belongs over the first field, unless row names stand before its text.
-    if shape.is_headed(header) and is_value(shape.rows[-1][1]):
+    if (
+        shape.is_headed(header)
+        and is_value(shape.rows[-1][1])
+        and not (is_sure or 0 in shape.numeric)
+    ):
         return names
     if shape.width > header.filled:
         first = [row[0] for row in body if row.cells != header.cells]

@@ -12,12 +12,14 @@ from tilewise.io.files import open_bytes
 from tilewise.io.head import Head, Line, Row, read_head, split_rows
 from tilewise.io.header import GCT_VERSIONS, find_header
 from tilewise.io.lines import size_in_advance
+from tilewise.io.marks import find_spelling
 from tilewise.io.separators import find_separator
-from tilewise.io.spelling import Spelling, find_spelling
+from tilewise.io.spelling import Spelling
 from tilewise.runtime.errors import InputError
 
 _JUDGED_CELLS, _TAIL_BYTES, _SEARCHED_BYTES = 4000, 1 << 14, 1 << 22
-_FOOTNOTE = re.compile(r"[#*†]|\W*(source|note|footnote|legend|abbreviation)s?\b", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"[#*†]+ |\W*(source|note|footnote|legend|abbreviation)s? ?:", re.IGNORECASE)
+_FLOAT = re.compile(r"-?\d+\.\d+")
 _SENTENCE = re.compile(r"\S+ +\S+ +\S")
 
 
@@ -50,6 +52,7 @@ class Outline:
     start: int = 0  # Of the data, in bytes after decompression
     stop: int | None = None  # None in a compressed file, which only reading can measure
     first_line: int = 1
+    has_quotes: bool = False  # Whoever wrote it quotes cells.
     is_numeric: list[bool] = field(default_factory=list)  # For each field, where it has a type
 
     @property
@@ -74,7 +77,7 @@ class Outline:
 
     @property
     def text_fields(self) -> list[int]:
-        """List the fields that are typed as text, and stand before or after those of numbers."""
+        """List the fields before the first and after the last that is typed as numbers."""
         numeric = [i for i, is_numeric in enumerate(self.is_numeric) if is_numeric]
         return [*range(numeric[0]), *range(numeric[-1] + 1, len(self.names))] if numeric else []
 
@@ -111,7 +114,9 @@ def read_outline(path: Path, text: Path, options: Options) -> Outline:
     separator = separator or find_separator(head, options.needs_columns)
     if not (rows := [*split_rows(head, separator)] or _unfinished(head, separator)):
         raise InputError(f"{path}: the file is empty; give a table with a header row")
-    titles, header, names, subheadings, body = find_header(path, rows, options.header)
+    titles, header, names, subheadings, body = find_header(
+        path, rows, options.header, options.is_small
+    )
     if options.needs_columns and len(names) < 2:
         raise InputError(
             f"{path}, line {rows[0].line}: found one column only; "
@@ -128,9 +133,10 @@ def read_outline(path: Path, text: Path, options: Options) -> Outline:
         body = tail if head.is_whole else body
 
     judged = body + ([] if head.is_whole else tail + _marked_rows(text, head, separator, body))
-    spelling = find_spelling(_columns(judged, len(names)), separator, options.decimal)
-    if is_typed and "." in spelling.doubt:
-        spelling = replace(spelling, doubt="")
+    columns, decimal = _columns(judged, len(names)), options.decimal
+    if is_typed and decimal == "auto" and any(_FLOAT.fullmatch(c) for own in columns for c in own):
+        decimal = "."  # A workbook's own numbers are written so.
+    spelling = find_spelling(columns, separator, decimal)
     if spelling.doubt and not options.is_small:
         line = next(row.line for row in judged if spelling.doubt in "\n".join(row.cells))
         raise InputError(f"{path}{f', line {line}' if line else ''}: {spelling.explain_doubt()}")
@@ -150,6 +156,7 @@ def read_outline(path: Path, text: Path, options: Options) -> Outline:
         start,
         stop,
         first_line,
+        head.has_quotes(separator),
     )
 
 
@@ -190,9 +197,8 @@ def _footnotes(rows: list[Row], length: int) -> list[Row]:
     for at in range(len(rows) - count, len(rows)):
         row, is_apart = rows[at], rows[at].start > rows[at - 1].stop
         is_ragged = len(row.cells) != length
-        if _FOOTNOTE.match(row[0]) and (is_ragged or " " in row[0]):
-            return rows[at:]
-        if _SENTENCE.match(row[0]) and is_apart:
+        is_marked = _FOOTNOTE.match(row[0]) or (is_ragged and row[0].startswith(("*", "†")))
+        if is_marked or (is_apart and _SENTENCE.match(row[0])):
             return rows[at:]
     return []
 

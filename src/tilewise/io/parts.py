@@ -1,5 +1,6 @@
 """The byte ranges of a table's data, which jobs read apart from each other."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from tilewise.io.lines import Lines, next_line, read_lines, rest_of_line, to_byt
 from tilewise.io.outline import Outline
 
 _MOST_LINES = 1000  # Of one row
+_NUMBER = re.compile(rb"\d\W*[\t;,| ]\W*\d")  # Two, side by side
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def _next_row(table: Outline, at: int, stop: int) -> int:
         for _ in range(_MOST_LINES):
             line = rest_of_line(file, table.newline, table.path)
             is_full = line.count(table.separator.encode()) >= len(table.names) - 1
-            if not line or (is_full and line.count(b'"') % 2 == 0):
+            if not line or (is_full and line.count(b'"') % 2 == 0 and _NUMBER.search(line)):
                 return at
             at += len(line)
     return first

@@ -8,25 +8,30 @@ These functions take bytes or an array of them, and keep to what numba can compi
 first lines of a file and the scanner follow one rule. The text ends with a newline.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 STRAY, UNDECIDED = 0, -1
 
 _QUOTE, _TAB, _SPACE, _RETURN, _ZERO, _NINE = b'"\t \r09'
 _PLUS, _POINT = b"+."  # The comma and the minus lie between these.
-_MOST_LINES, _ENOUGH_SEPARATORS, _MOST_FLAGS = 8, 3, 62
+_MOST_LINES, _ENOUGH_SEPARATORS, _MOST_FLAGS = 8, 2, 62
+
+
+class Quoting(NamedTuple):
+    is_last: bool  # No more text follows.
+    is_usual: bool  # Other cells of the file are quoted, so a stray quote is unlikely.
 
 
 def end_of_quoted(
-    text: Any, quote: int, size: int, separator: int, newline: int, is_last: bool
+    text: Any, quote: int, size: int, separator: int, newline: int, quoting: Quoting
 ) -> int:
     """Return the place after the closing quote, or STRAY, or UNDECIDED if the text ends first."""
-    if separator == _TAB and text[quote + 1] == _TAB:
+    if separator == _TAB and text[quote + 1] == _TAB and not quoting.is_usual:
         return STRAY
     at, spans_lines = quote + 1, False
     while at < size and (text[at] != _QUOTE or text[at + 1] == _QUOTE):
         if text[at] == newline and not spans_lines:
-            spans_lines, rows = True, joins_rows(text, quote, size, separator, newline, is_last)
+            spans_lines, rows = True, joins_rows(text, quote, size, separator, newline, quoting)
             if rows:
                 return STRAY if rows > 0 else UNDECIDED
         at += 2 if text[at] == _QUOTE else 1
@@ -41,19 +46,20 @@ def end_of_quoted(
 
 
 def joins_rows(
-    text: Any, quote: int, size: int, separator: int, newline: int, is_last: bool
+    text: Any, quote: int, size: int, separator: int, newline: int, quoting: Quoting
 ) -> int:
     """Return 1 if the lines from a quote to the next are rows, 0 if not, or else UNDECIDED.
 
     They must have the same number of fields. Text holds no tabs, but it does hold commas, so for
-    those the first and the last line must also have a number in the same field, or else many
-    separators must have lined up.
+    those the first and the last line must also have a number in the same field, or several
+    separators must have lined up. Where quotes are usual, it takes both.
     """
     start = quote
     while start > 0 and text[start - 1] != newline:
         start -= 1
     fields, first, at = measure_line(text, start, separator, newline)
     last, swallowed, lines = first, 0, 1
+    is_padded = quote > start and text[quote - 1] == _SPACE
     for i in range(quote + 1, size):
         if i == at and text[i] != newline and text[i] != _RETURN:
             count, last, at = measure_line(text, i, separator, newline)
@@ -66,15 +72,18 @@ def joins_rows(
             return 0  # Whoever doubles quotes also closes them.
         if text[i] == _QUOTE or lines > _MOST_LINES:
             break
-        if text[i] == separator and separator != _TAB and text[i + 1] == _SPACE:
+        if text[i] == separator and separator != _TAB and text[i + 1] == _SPACE and not is_padded:
             return 0  # As in prose
         swallowed += text[i] == separator
     else:
-        if not is_last:
+        if not quoting.is_last:
             return UNDECIDED
-    if swallowed and (separator == _TAB or first & last):
-        return 1
-    return 1 if swallowed >= _ENOUGH_SEPARATORS and not (first and last) else 0
+        if swallowed or text[quote + 1] == newline:  # Nothing closes it, and every line is whole.
+            return 1
+    if separator == _TAB or (first & last and not quoting.is_usual):
+        return min(swallowed, 1)
+    is_alike = first & last or not (quoting.is_usual or (first and last))
+    return 1 if is_alike and swallowed >= _ENOUGH_SEPARATORS else 0
 
 
 def measure_line(text: Any, at: int, separator: int, newline: int) -> tuple[int, int, int]:

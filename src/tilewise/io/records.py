@@ -18,7 +18,7 @@ def read_records(path: Path) -> Outline:
                 f"{path}: over {_MAX_BYTES // 10**6} MB; keep only the columns you need"
             )
     try:
-        with open_table(path, Options(header=True, is_small=True)) as table:
+        with open_table(path, Options(is_small=True)) as table:
             rows = table.head
     except SheetError as error:  # This kind of file has no settings.
         raise InputError(f"{error.fault}; save the table in a file of its own") from None

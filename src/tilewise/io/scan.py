@@ -50,7 +50,7 @@ def count_bytes(text: np.ndarray, byte: int) -> int:
 def scan(
     text: np.ndarray,
     size: int,
-    is_last: bool,
+    quoting: quotes.Quoting,
     marks: tuple[int, int, int],
     modes: np.ndarray,
     slots: np.ndarray,
@@ -85,7 +85,7 @@ def scan(
                 at, field = _typed_cells(
                     text, at, separator, mark, modes, slots, field, row, values, seen
                 )
-            start, stop, at, more, inner = _delimit(text, at, size, is_last, separator, newline)
+            start, stop, at, more, inner = _delimit(text, at, size, quoting, separator, newline)
             if inner < 0:
                 return Scan(row, line, first, idle, 0)
             if field >= fields:
@@ -228,7 +228,12 @@ def _end_of_idle_line(
 
 @inlined
 def _delimit(
-    text: np.ndarray, at: np.uint64, size: int, is_last: bool, separator: int, newline: int
+    text: np.ndarray,
+    at: np.uint64,
+    size: int,
+    quoting: quotes.Quoting,
+    separator: int,
+    newline: int,
 ) -> tuple[np.uint64, np.uint64, np.uint64, bool, int]:
     """Return a cell's start and stop without blanks and quotes, where the next starts, whether that
     one is in this row, and the lines within its quotes: 0 without any, and -1 if they stay open.
@@ -239,7 +244,7 @@ def _delimit(
         at += _ONE
     start, stop, lines = at, at, 0
     if text[at] == _QUOTE:
-        end, lines = _close_quote(text, at, size, is_last, separator, newline)
+        end, lines = _close_quote(text, at, size, quoting, separator, newline)
         if end == _UNDECIDED:
             return start, stop, at, False, -1
         if lines:
@@ -260,7 +265,12 @@ def _delimit(
 
 @inlined
 def _close_quote(
-    text: np.ndarray, quote: np.uint64, size: int, is_last: bool, separator: int, newline: int
+    text: np.ndarray,
+    quote: np.uint64,
+    size: int,
+    quoting: quotes.Quoting,
+    separator: int,
+    newline: int,
 ) -> tuple[int, int]:
     """Return the place after the closing quote and the lines up to it, or 0 if it is stray."""
     at = quote + _ONE
@@ -268,7 +278,7 @@ def _close_quote(
         at += _ONE
     if text[at] == _QUOTE and text[at + _ONE] == separator and text[quote + _ONE] != _TAB:
         return int64(at) + 1, 1  # As nearly always
-    end = _end_of_quoted(text, int64(quote), size, separator, newline, is_last)
+    end = _end_of_quoted(text, int64(quote), size, separator, newline, quoting)
     lines = int64(end > 0)
     for i in range(int64(at), end):
         lines += text[uint64(i)] == newline

@@ -50,7 +50,10 @@ def _fit(rows: list[Row], separator: str, needs_columns: bool) -> _Fit:
     suits_header = (
         not first
         or separator == "\t"
-        or (len(rows[first - 1].cells) >= max(length - 1, 2) and not rows[first - 1].has_number)
+        or (
+            len(rows[first - 1].cells) >= max(length - 1, 2)
+            and (separator == " " or not rows[first - 1].has_number)
+        )
         or _is_like_a_header(rows[first], even)
     )
     if separator == " ":  # Spaces also stand in text, and pad other separators.
@@ -64,7 +67,7 @@ def _fit(rows: list[Row], separator: str, needs_columns: bool) -> _Fit:
 
 def _is_like_a_header(row: Row, others: list[Row]) -> bool:
     """Tell whether a row differs from the others as a header under a title would."""
-    if is_id_heading(row[0]):
+    if is_id_heading(row[0]) and all(other is row or other[0] != row[0] for other in others):
         return True
     pairs = [
         pair

@@ -12,7 +12,7 @@ from itertools import islice
 
 from tilewise.runtime.errors import quoted
 
-_DASHES = "\N{EN DASH}\N{EM DASH}"
+_FILLERS = "\N{EN DASH}\N{EM DASH}\N{HORIZONTAL ELLIPSIS}.:*#_-"
 # These say that a value is not known, in a column of any kind.
 UNKNOWN = (
     r"|n/?a|n\.a\.?|<na>|[+-]?nan|nat|null|\\n|\?+|'?--+"
@@ -22,7 +22,7 @@ UNKNOWN = (
 )
 # These can be categories, and are missing values only where the others are numbers or dates.
 NO_VALUE = (
-    rf"{UNKNOWN}|none|[{_DASHES}.*_-]+|n[./]?d\.?|-?1\.#(qnan|ind)0*|\[[a-z ]+\]"
+    rf"{UNKNOWN}|none|[{_FILLERS}]+|n[./]?d\.?|-?1\.#(qnan|ind)0*|\[[a-z ]+\]"
     r"|filtered|undetermined|undefined|no[ _]?value|not[ _](detected|determined|found|measured)"
 )
 
@@ -37,10 +37,11 @@ _NUMBER = re.compile(  # With either decimal mark
     rf"|[1-9]\d{{0,2}}([.,{GROUPERS}]\d{{3}})+([.,]\d+)?)",
     re.IGNORECASE | re.ASCII,
 )
+_LIKE_A_NUMBER = re.compile(rf"[<>~{UNITS}]? ?[+-]?[.,]*\d[\d.,]* ?[{UNITS}]?")
+_CODE = re.compile(r"\d{1,3}(\.\d{1,3}){3}|\d{3} \d{3} \d{3}")
 _NO_VALUE = re.compile(NO_VALUE, re.IGNORECASE)
-_EITHER_WAY = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}")
+EITHER_WAY = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}")
 _MOST_VOTES = 500
-_WORD = re.compile(r"[^\W\d][^\d]{2,30}")
 
 
 def is_number(cell: str) -> bool:
@@ -50,6 +51,17 @@ def is_number(cell: str) -> bool:
 def is_missing(cell: str) -> bool:
     """Tell whether a cell would be a missing value among numbers."""
     return bool(_NO_VALUE.fullmatch(cell))
+
+
+def is_like_a_number(cell: str) -> bool:
+    """Judge loosely, so that a number in a form that is not read is never taken for a word."""
+    return bool(_LIKE_A_NUMBER.fullmatch(cell)) or is_number(cell)
+
+
+def are_codes(cells: Sequence[str]) -> bool:
+    """Tell whether a column is of network addresses or telephone numbers, and not of millions."""
+    filled = [cell for cell in cells if cell not in ("", "NA")]
+    return len(filled) > 1 and all(map(_CODE.fullmatch, filled))
 
 
 def is_value(cell: str) -> bool:
@@ -96,14 +108,12 @@ class Spelling:
 
     def for_column(self, cells: Sequence[str]) -> "Spelling":
         """Return the spelling that a column shows by itself, or else this one."""
-        votes = _votes([*filter(is_number, cells)])
+        votes = count_votes([*filter(is_number, cells)])
         return replace(self, decimal=max(votes, key=votes.__getitem__), doubt="") if votes else self
 
     def doubt_in(self, cells: Sequence[str]) -> str:
         """Return a number of a column that neither the column nor the file settles, if any."""
-        return (
-            next(filter(_EITHER_WAY.fullmatch, cells), "") if self.for_column(cells).doubt else ""
-        )
+        return next(filter(EITHER_WAY.fullmatch, cells), "") if self.for_column(cells).doubt else ""
 
     def explain_doubt(self) -> str:
         mark, other = (".", ",") if "." in self.doubt else (",", ".")
@@ -113,37 +123,9 @@ class Spelling:
         )
 
 
-def find_spelling(columns: Sequence[Sequence[str]], separator: str, decimal: str) -> Spelling:
-    """Judge by some cells of each column. Those that are mostly text have no say."""
-    numbers, words, numeric = [], Counter[str](), []
-    for cells in columns:
-        cells = [cell.strip(UNITS + GROUPERS) for cell in cells]
-        own = [*filter(_NUMBER.fullmatch, cells)]
-        others = [c.lower() for c in cells if not is_value(c)] if len(own) < len(cells) else []
-        if len(own) > len(others):
-            numeric.append(own)
-            numbers += own
-            words.update(set(others))
-    # One word where several columns have no number, and nothing else, is the file's own mark.
-    word, spread = next(iter(words.items())) if len(words) == 1 else ("", 0)
-    word = word if spread > 1 and _WORD.fullmatch(word) else ""
-    if decimal != "auto":
-        return Spelling(decimal, word)
-
-    marked = [cell for cell in numbers if "." in cell or "," in cell]
-    if (
-        votes := _votes(marked)
-    ) or not marked:  # Semicolons are used where the comma marks decimals.
-        return Spelling(max(",." if separator == ";" else ".,", key=votes.__getitem__), word)
-    mark = marked[0][-4]
-    if _may_mark_thousands(mark, numeric, len(marked) / len(numbers), separator):
-        is_custom = separator == mark == "," and (len(marked) < len(numbers) or len(numeric) < 2)
-        return Spelling(".", word, "" if is_custom else marked[0])
-    return Spelling(mark, word)
-
-
-def _votes(numbers: list[str]) -> Counter[str]:
-    telling = (n for n in numbers if ("." in n or "," in n) and not _EITHER_WAY.fullmatch(n))
+def count_votes(numbers: list[str]) -> Counter[str]:
+    """Count the numbers that show each of point and comma to be the decimal mark."""
+    telling = (n for n in numbers if ("." in n or "," in n) and not EITHER_WAY.fullmatch(n))
     return Counter(map(_decimal_mark, islice(telling, _MOST_VOTES)))
 
 
@@ -151,13 +133,3 @@ def _decimal_mark(number: str) -> str:
     """Return the mark that a number shows to be the decimal one: its last, unless that repeats."""
     mark = number[max(map(number.rfind, ".,"))]
     return mark if number.count(mark) == 1 else ".,"[mark == "."]
-
-
-def _may_mark_thousands(mark: str, columns: list[list[str]], share: float, separator: str) -> bool:
-    """Every number with a mark is like 1.234. Counts show by the hundreds that stand among them."""
-    if mark == ",":
-        return separator != ";" or share < 0.95
-    digits = [[len(cell.lstrip("+-")) for cell in c if mark not in cell] for c in columns]
-    mixed = [own for own, column in zip(digits, columns, strict=True) if len(own) < len(column)]
-    longest = max((length for own in mixed for length in own), default=0)
-    return separator != "," and (longest == 3 or (separator == ";" and 0 < longest < 3))

@@ -18,19 +18,23 @@ _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
         r"(grand|sub|row|col)?(totals?|sums?)|totale|totaal|totaux|summe|suma|somme|gesamt|all|overall",
         np.nansum,
     ),
-    "mean": (r"(base|row|col)?(means?|averages?|avg|ave)|mittelwert|moyenne", np.nanmean),
+    "mean": (r"(base|row|col)?(means?|averages?|avg)|mittelwert|moyenne", np.nanmean),
     "median": ("median", np.nanmedian),
     "minimum": ("min|minimum", np.nanmin),
     "maximum": ("max|maximum", np.nanmax),
     "spread": ("sd|std|stdev|stddev|deviation", partial(np.nanstd, ddof=1)),
     "variance": ("var|variance", partial(np.nanvar, ddof=1)),
 }
+_ORDERS = "median", "minimum", "maximum"  # These equal one of the values, which is less telling.
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _STATISTICS.items()))
 _HINT = re.compile(
     "tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var"
 )  # Of those words
-_PLAIN_TOTAL = re.compile(r"\W*((grand|sub)\W?)?totals?\W*|\W*sum\W*", re.IGNORECASE)
-_LONGEST_LABEL, _MOST_NAMED, _NAMED_DIGITS, _UNNAMED_DIGITS, _MOST_DECIMALS = 40, 2000, 0.7, 6, 9
+_TOTAL = re.compile(r"(.*\W)?(grand|sub)?totals?\W*|\W*(sub)?totals?(:| for| of).*", re.IGNORECASE)
+_PLAIN = re.compile(rf"{_TOTAL.pattern}|\W*(sum|mean|average|avg)\W*", re.IGNORECASE)
+_PLAIN_DIGITS, _NAMED_DIGITS, _UNNAMED_DIGITS = 0.7, 2, 6  # By how much a label says
+_LONGEST_LABEL, _MOST_NAMED, _MOST_OF_ALL, _MOST_DECIMALS = 40, 2000, 20, 9
+_MOST_FOR_RUNS = 200
 
 
 class Summaries(NamedTuple):
@@ -66,31 +70,59 @@ def find_summaries(labels: Sequence[str], values: np.ndarray, is_mixed: bool = F
     is_plain[[*named]] = False
     if len(plain := np.flatnonzero(is_plain)) < 2:
         return Summaries({}, [])
-    inner, found, unproven = np.arange(plain[0], plain[-1] + 1), {}, []
+    found, unproven = {}, []
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # All may be missing.
         for i, kind in named.items():
-            is_at_end = not plain[0] < i < plain[-1]
-            groups = [plain, inner] if is_at_end or len(named) < 20 else []
-            groups += _neighbours(i, labels, is_plain) if kind == "sum" or not is_mixed else []
-            needs_all = not (is_mixed and kind == "sum")
-            if (is_at_end or kind == "sum" or not is_mixed) and any(
-                _digits(values[i], values[group], kind, needs_all) >= _NAMED_DIGITS
-                for group in groups
-                if len(group) > 1
-            ):
+            is_at_end, is_plainly_so = not plain[0] < i < plain[-1], _PLAIN.fullmatch(labels[i])
+            # A gene called MIN may be the least, by being zero, and Max may be the oldest.
+            is_alone = not (is_at_end and len(named) > 1)
+            if is_alone and kind in _ORDERS and (is_mixed or not np.ptp(values[i]) > 0):
+                continue
+            if is_mixed and not (is_at_end or _TOTAL.fullmatch(labels[i])):
+                continue
+            digits = _best_digits(i, kind, labels, values, is_plain, is_mixed)
+            if digits >= (_PLAIN_DIGITS if is_plainly_so or not is_alone else _NAMED_DIGITS):
                 found[i] = kind
-            elif is_at_end and _PLAIN_TOTAL.fullmatch(labels[i]) and _is_largest(i, values, plain):
-                unproven.append(i)
-        for i in {plain[0], plain[-1], plain[np.nansum(values[plain], axis=1).argmax()]}:
-            others, is_blank = plain[plain != i], not labels[i]
-            fields = slice(None) if is_mixed else [np.nan_to_num(np.abs(values[i])).argmax()]
-            for kind in ("sum", "mean") if len(others) > 2 - is_blank else ():
-                if not _digits(values[i, fields], values[:, fields][others], kind, False):
-                    continue  # One column is enough to rule most out.
-                digits = _digits(values[i], values[others], kind, not (is_mixed and is_blank))
-                if digits >= (_UNNAMED_DIGITS / 2.5 if is_blank else _UNNAMED_DIGITS):
-                    found[int(i)] = kind
+            elif is_at_end and kind == "sum" and _is_largest(i, values, plain):
+                unproven += [i] if is_plainly_so or digits >= _PLAIN_DIGITS else []
+        found |= dict(_unnamed(labels, values, plain, is_mixed))
     return Summaries(dict(sorted(found.items())), unproven)
+
+
+def _best_digits(
+    at: int,
+    kind: str,
+    labels: Sequence[str],
+    values: np.ndarray,
+    is_plain: np.ndarray,
+    is_mixed: bool,
+) -> float:
+    """Return the evidence for the group of rows that a named one fits best."""
+    plain, row = np.flatnonzero(is_plain), values[at]
+    groups = []
+    if not plain[0] < at < plain[-1] or len(labels) - len(plain) < _MOST_OF_ALL:
+        groups += [plain, np.arange(plain[0], plain[-1] + 1)]
+    if kind == "sum" or not is_mixed:
+        groups += _neighbours(at, labels, is_plain)
+    needs_all = not (is_mixed and kind == "sum")
+    digits = [_digits(row, values[g], kind, needs_all) for g in groups if len(g) > needs_all]
+    if kind in ("sum", "mean") and not is_mixed and _is_of_a_run(row, values[plain], kind):
+        digits.append(_UNNAMED_DIGITS)
+    return max(digits, default=0)
+
+
+def _unnamed(
+    labels: Sequence[str], values: np.ndarray, plain: np.ndarray, is_mixed: bool
+) -> Iterator[tuple[int, str]]:
+    """Try the first, the last and the largest row for the sum or the mean of the rest."""
+    for i in {plain[0], plain[-1], plain[np.nansum(values[plain], axis=1).argmax()]}:
+        others, is_blank = plain[plain != i], not labels[i]
+        fields = slice(None) if is_mixed else [np.nan_to_num(np.abs(values[i])).argmax()]
+        for kind in ("sum", "mean") if len(others) > 2 - is_blank else ():
+            if _digits(values[i, fields], values[:, fields][others], kind, False):  # A first look
+                digits = _digits(values[i], values[others], kind, not (is_mixed and is_blank))
+                if digits >= (_NAMED_DIGITS if is_blank else _UNNAMED_DIGITS):
+                    yield int(i), kind
 
 
 def _neighbours(at: int, labels: Sequence[str], is_plain: np.ndarray) -> Iterator[np.ndarray]:
@@ -106,6 +138,20 @@ def _neighbours(at: int, labels: Sequence[str], is_plain: np.ndarray) -> Iterato
         yield np.flatnonzero(is_plain & np.array([stem[0] in label for label in labels]))
 
 
+def _is_of_a_run(row: np.ndarray, others: np.ndarray, kind: str) -> bool:
+    """Try every run of a few rows, which is so many tries that it takes strong evidence."""
+    if len(others) > _MOST_FOR_RUNS:
+        return False
+    field = np.nan_to_num(np.abs(row)).argmax()
+    sums = np.append(0, np.nancumsum(others[:, field]))
+    starts, stops = np.triu_indices(len(sums), 2)
+    expected = (sums[stops] - sums[starts]) / (stops - starts if kind == "mean" else 1)
+    return any(
+        _digits(row, others[starts[i] : stops[i]], kind, True) >= _UNNAMED_DIGITS
+        for i in np.abs(expected - row[field]).argsort()[:3]
+    )
+
+
 def _digits(row: np.ndarray, others: np.ndarray, kind: str, needs_all: bool) -> float:
     """Measure how unlikely it is that a row would come so close to the statistic by chance."""
     expected = _STATISTICS[kind][1](others, axis=0)
@@ -117,7 +163,7 @@ def _digits(row: np.ndarray, others: np.ndarray, kind: str, needs_all: bool) -> 
         return 0
     scale = np.abs(expected) if kind == "sum" else np.nanstd(others, axis=0)
     digits = np.log10(np.fmax(scale / tolerance, 1))[agrees].sum()
-    return float(digits / 3 if kind in ("median", "minimum", "maximum") else digits)
+    return float(digits / 3 if kind in _ORDERS else digits)
 
 
 def _last_place(values: np.ndarray) -> np.ndarray:

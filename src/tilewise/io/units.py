@@ -12,6 +12,7 @@ _POWER = r"(?:\^?-?[123]|[²³])?"
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|(?:{_BASES}){_POWER}(?:[/ .·*](?:{_BASES}){_POWER})*"
     r"|(?i:string|text|number|numeric|int|integer|float|double|date)|\d+[sdn]"  # Types
+    r"|(?i:(yyyy|mm|dd|hh)([-/.: ]+(yyyy|yy|mm|dd|hh|ss))+|degrees?_\w+|utc|psu|cfs)"
 )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 import pandas as pd
 
 from tilewise.correlate.read.ids import report_repeats
-from tilewise.correlate.read.inputs import check_ignored, open_input
+from tilewise.correlate.read.inputs import check_columns, open_input
 from tilewise.correlate.read.settings import ReadSettings
 from tilewise.correlate.read.source import read_whole
 from tilewise.library.arguments import one_of, text, using_threads
@@ -53,7 +53,7 @@ def read_matrix(
     )
     with open_input(file, settings) as start, using_threads(threads) as count:
         source, values = read_whole(start, count)
-    check_ignored([source], settings.ignore_columns)
+    check_columns([source], settings)
     report_repeats(file, source.features, renamed=False)
     values = values if source.samples_in == "columns" else values.T
     frame = pd.DataFrame(values, pd.Index(source.features, name="id"), source.samples, copy=False)

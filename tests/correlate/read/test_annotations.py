@@ -138,10 +138,12 @@ def arms(read, samples, ids):
         (["1-a", "2-a"], ["X2.a", "X1.a"], [1, 0], "punctuation"),
         (["s1", "s2"], ["S2", "S1"], [1, 0], "letter case"),
         (["a.1", "b.1", "c.1"], ["a-1", "a_1", "b-1", "c-1"], [None, 2, 3], "punctuation"),
-        (["/x/a/a.bam", "/x/b/b.bam"], ["b", "a"], [1, 0], "before or after"),
+        (["/x/a/a.bam", "/x/b/b.bam"], ["b", "a"], [1, 0], "name of a file"),
+        (["ref", "a.bam"], ["a", "ref"], [1, 0], "name of a file"),
+        (["CD4+", "b", "c"], ["CD4-", "b", "c"], [None, 1, 2], "2 of the 3"),
         (["a_Aligned.out.bam", "b_Aligned.out.bam"], ["b", "a"], [1, 0], "before or after"),
         (["LFQ intensity wt_1", "LFQ intensity wt_2"], ["wt_2", "wt_1"], [1, 0], "before or"),
-        (["GSM1", "GSM2"], ["GSM2.CEL.gz", "GSM1.CEL.gz"], [1, 0], "before or after"),
+        (["GSM1", "GSM2"], ["GSM2.CEL.gz", "GSM1.CEL.gz"], [1, 0], "name of a file"),
         (["P1_T", "P1_N", "P10_T", "P2_T"], ["P10", "P1"], [1, 1, 0, None], "start of"),
         (["007", "012"], ["12", "7"], [1, 0], "leading zeros"),
         (
@@ -203,3 +205,18 @@ def test_the_matrixs_own_annotations_give_way_to_the_users(tmp_path):
     own = {"arm": ["p", "q"], "site": ["u", "v"]}
     known = read_annotations(tmp_path / "a.csv", ["s1", "s2"], ["one"] * 2, None, own)
     assert {a.name: a.levels for a in known.usable} == {"arm": ["x", "y"], "site": ["u", "v"]}
+
+
+def test_other_affixes_and_row_numbers_are_no_match(read):
+    with pytest.raises(InputError, match="names none of the samples"):
+        read("id,kind\nP1_N,a\nP2_N,b\n", ["P1_T", "P2_T"])
+    for samples in ["X1", "X2", "X3"], ["1", "2", "3"]:
+        known = read(",sample,g\n1,3,a\n2,1,b\n3,2,b\n", samples)
+        assert known.usable[-1].values.tolist() == [1, 1, 0]
+
+
+def test_repeats_that_agree_are_merged_and_others_refused(read):
+    sheet = "id,g\na_L001,NA\na_L002,x\nb_L001,x\nc_L001,y\nd_L001,y\n"
+    assert read(sheet, [*"abcd"]).usable[0].values.tolist() == [0, 0, 1, 1]
+    with pytest.raises(InputError, match="lines 2 and 6: the id 'a' is repeated"):
+        read("id,g\na,x\nb,x\nc,y\nd,y\na,y\nb,y\n", [*"abcd"])

@@ -1,5 +1,7 @@
 """Which columns and rows are data, on simulated studies with known answers."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,9 @@ EXTRAS = {
     "n_reads": lambda rng, x: x.sum(axis=1),
     "Average": lambda rng, x: x.mean(axis=1).round(2),
     "wt_mean": lambda rng, x: x.iloc[:, :3].mean(axis=1).round(2),
+    "Control mean": lambda rng, x: x.iloc[:, :3].mean(axis=1).round(2),
+    "wt_vs_ko_padj": uniform(0, 1),
+    "start_hg38": whole(10**10, 10**11),
     "SD": lambda rng, x: x.std(axis=1).round(3),
     "Max": lambda rng, x: x.max(axis=1),
 }
@@ -122,6 +127,9 @@ def test_positions_and_unknown_names_among_the_annotations(read, rng):
         ["p1_upper_FPKM", "p1_lower_FPKM", "p2_upper_FPKM", "p2_lower_FPKM"],
         ["d1_alpha", "d1_beta", "d2_alpha", "d2_beta"],
         ["X", "Y", "Z"],
+        ["D1", "D1_IFN_beta", "D2", "D2_IFN_beta"],
+        ["D1", "D1_low", "D1_high", "D2", "D2_low", "D2_high"],
+        [f"Donor_PeripheralBloodMononuclearCellsUnstimulatedControl{i}" for i in range(60)],
         ["A", "B", "P", "Q"],
         ["MID", "LOW", "RAPID", "SD"],
     ],
@@ -252,3 +260,56 @@ def test_totals_reach_neither_the_blocks_nor_the_library_sizes(tmp_path, rng, pa
     )
     assert found.cohort.names.library_sizes == clean.sum().tolist()
     assert "the sum of other rows: 'Total' (line 302)" in (tmp_path / "a/input.txt").read_text()
+
+
+@pytest.mark.parametrize("name", ["plasmid", "Thyroid", "HeLa", "pollen"])
+def test_an_unrelated_sample_with_values_like_the_rest_stays(read, rng, name):
+    clean = study(rng, rows=200)
+    clean.insert(0, name, rng.permutation(clean["wt_1"]))
+    assert_same(read(clean), clean)
+
+
+def test_measurements_and_groups_that_are_called_like_annotations(read, rng):
+    sizes = ["Sepal.Length", "Sepal.Width", "Petal.Length", "Petal.Width"]
+    flowers = study(rng, "logs", sizes).add([3, 0, 3, 0])
+    diets = study(rng, names=["SD_1", "SD_2", "HFD_1", "HFD_2"]) * [1, 1, 50, 50]
+    boxes = study(rng, "ratios", ["length", "width", "height", "mass"]) + 5
+    for clean in flowers, diets, boxes:
+        assert_same(read(clean), clean)
+    lettered = study(rng, "ratios", [*"ABCDEF"])
+    assert_same(
+        read(lettered.join(study(rng, "ratios", ["logFC", "AveExpr", "P.Value"]))), lettered
+    )
+    counts = study(rng).rename({"G30": "MIN"})
+    counts.loc["MIN"] = 0
+    assert_same(read(counts), counts)
+
+
+@pytest.mark.parametrize("bounds", [("_lo", "_hi"), ("_CI95_lower", "_CI95_upper")])
+def test_bounds_by_other_names(read, rng, bounds):
+    x = study(rng, "logs")
+    table = families(**{"_mean": x, bounds[0]: x - 1, bounds[1]: x + 1})
+    assert_same(read(table), x.add_suffix("_mean"))
+
+
+def test_the_line_that_is_offered_chooses_one_family(read, rng):
+    x = study(rng, "intensities")
+    table = families(**{" Intensity": x, " Unique Intensity": x // 2, " Total Intensity": x * 2})
+    with pytest.raises(InputError) as refusal:
+        read(table)
+    offered = json.loads(str(refusal.value).rpartition("sample_columns: ")[2])
+    assert_same(read(table, sample_columns=offered), x.add_suffix(" Intensity"))
+
+
+def test_a_measure_that_was_not_computed_is_not_chosen(read, rng):
+    x = study(rng, "intensities")
+    table = families(**{" Intensity": x, " MaxLFQ Intensity": x * 0}).assign(
+        **{"Protein Probability": 1}
+    )
+    assert_same(read(table), x.add_suffix(" Intensity"))
+
+
+def test_a_total_beside_rows_that_start_with_zeros(read, rng):
+    clean = study(rng, rows=5000)
+    clean[:4000] = 0
+    assert_same(read(clean.assign(Total=clean.sum(axis=1))), clean)

@@ -135,3 +135,25 @@ def test_a_file_that_comes_or_goes_is_seen(tmp_path):
     assert samples() == SAMPLES
     (tmp_path / "counts/s1/quant.sf").unlink()
     assert samples() == SAMPLES[1:]
+
+
+def test_no_sample_is_passed_over_for_its_name(tmp_path):
+    names = ["clinical_0.5", "lab_0.5", "phenol_0.5"]
+    for name in names:
+        rows = "".join(f"{7000 + i}\t{n}\n" for i, n in enumerate(COUNTS["s1"]))
+        (tmp_path / f"{name}.txt").write_text(rows + "__no_feature\t5\n")
+    (tmp_path / "clinical.txt").write_text("id,arm\n")
+    found = tilewise.read_matrix(tmp_path)
+    assert ([*found], found.shape, found.index[0]) == (names, (30, 3), "7000")
+
+
+def test_the_kind_of_file_that_every_sample_has(tmp_path):
+    write(tmp_path, "salmon").joinpath("s1/quant.genes.sf").write_text("of one sample only")
+    assert_counts(tilewise.read_matrix(tmp_path))
+
+
+def test_files_of_different_measures(tmp_path):
+    (tmp_path / "a.csv").write_text("gene,count\ng1,1\ng2,5\n")
+    (tmp_path / "b.csv").write_text("gene,TPM\ng1,1.5\ng2,5\n")
+    with pytest.raises(InputError, match="its values are 'TPM', but those of"):
+        tilewise.read_matrix(tmp_path)

@@ -11,12 +11,11 @@ import numpy as np
 from tilewise.correlate.read.formats import plain
 from tilewise.correlate.read.likeness import Likeness, compare
 from tilewise.io.outline import Outline
-from tilewise.io.spelling import is_number, is_value
+from tilewise.io.spelling import is_like_a_number, is_value
 from tilewise.runtime.errors import InputError, nearest, quoted, some
 from tilewise.runtime.threads import slices
 
 _MOST_ROWS, _MOST_COMPARED = 400, 12
-_NUMBER_LIKE = re.compile(r"[<>~$€£]? ?[+-]?[\d.,]*\d[\d.,]* ?%?")
 
 
 class Columns:
@@ -54,7 +53,7 @@ class Columns:
         cells = [cell for cell in self.cells(field) if cell]
         numbers = words = 0
         for cell, count in Counter(cells).items():
-            if _NUMBER_LIKE.fullmatch(cell) or is_number(cell):
+            if is_like_a_number(cell):
                 numbers += count
             elif not (is_value(cell) or cell.lower() == self.table.spelling.missing_word):
                 words += count

@@ -108,7 +108,7 @@ class ExpressionFile(Source):
             self.annotations = embedded.with_unique_names(named)
         elif others := [i for i in self.roles.symbols if labels[i] != self.row_ids]:
             self.symbol_column = others[0]
-            self.symbols = ["" if is_value(cell) else cell for cell in labels[others[0]]]
+            self.symbols = ["" if cell in ids.BLANKS else cell for cell in labels[others[0]]]
         return {}
 
     def _read(self, threads: int, part: int, parts: int) -> Iterator[Values]:

@@ -20,8 +20,8 @@ from tilewise.correlate.read.likeness import is_probability, present
 from tilewise.io.head import Row
 from tilewise.runtime.errors import InputError, quoted, some
 
-_BREAK = re.compile(r"[ _.:|/(\[-]+")
-_AFFIX = re.compile(r"([\W_]*([^\W\d_]+|log2|log10)){1,5}[\W_]*", re.IGNORECASE)
+_BREAK = re.compile(r"[ _.:|/(\[-]+|(?<=\d)(?=[A-Z][A-Za-z]{2})")
+_AFFIX = re.compile(r"(?:log2|log10|ci9[059]|\D){1,40}+", re.IGNORECASE)  # It has no numbers.
 _MOST_FAMILIES, _MOST_COMPARED = 30, 5
 
 
@@ -49,12 +49,19 @@ def find_family(columns: Columns, fields: list[int]) -> tuple[Family, list[Famil
         differ = [f for f in grid if f is not main and _differs(columns, f, main)]
         about = [family for family in differ if family not in likely]
         rivals = [family for family in grid if family not in about]
-        kinds = {family.measure or family.is_ancillary for family in rivals} - {False}
-        if len(kinds) > 1 or any(family in differ for family in rivals):
+        if _are_named_apart(rivals) or any(family in differ for family in rivals):
             raise _choice(columns, rivals)
         if about and len(rivals) == 1:
             return main, about
     return None
+
+
+def _are_named_apart(families: list[Family]) -> bool:
+    """Tell whether the affixes name different measures. A sample's name may hold such a word too,
+    as IFN_beta does, so beside bare names an affix must have no others."""
+    kinds = {f.measure or f.is_ancillary for f in families if f.pattern != "*"} - {False}
+    is_bare = any(family.pattern == "*" for family in families)
+    return len(kinds) > 1 or (is_bare and any(f.measure == plain(f.pattern) for f in families))
 
 
 def _grids(columns: Columns, fields: list[int]) -> list[list[Family]]:
@@ -103,20 +110,22 @@ def _differs(columns: Columns, family: Family, main: Family) -> bool:
         likeness = columns.likeness(i, samples)
         gaps = present(columns.values(i) - columns.values(main.columns[stem]))
         is_bound = (gaps >= 0).all() or (gaps <= 0).all()
-        is_about = family.is_ancillary and (likeness.differs or is_bound)
+        is_about = main.measure and family.is_ancillary and (likeness.differs or is_bound)
         if not (likeness.is_other_kind or is_about):
             return False
     return True
 
 
 def _choice(columns: Columns, families: list[Family]) -> InputError:
-    patterns = [family.pattern for family in families if family.pattern != "*"]
-    remedy = f"choose with a line such as sample_columns: {json.dumps(patterns[0])}"
-    if len(patterns) < len(families):
-        remedy += f", or keep the plain ones with ignore_columns: {json.dumps(patterns)}"
+    """Offer the likeliest family: by its pattern or, if that matches other columns, by names."""
+    first = max(families, key=lambda f: (bool(f.measure), not f.is_ancillary))
+    fields = sorted(first.columns.values())
+    is_exact = columns.matching([first.pattern]) == fields
+    line = first.pattern if is_exact else [columns.names[i] for i in fields]
     return InputError(
         f"{columns.table.place}: each sample has several columns "
-        f"({some([quoted(family.pattern) for family in families], limit=_MOST_FAMILIES)}); {remedy}"
+        f"({some([quoted(family.pattern) for family in families], limit=_MOST_FAMILIES)}); "
+        f"choose with a line such as sample_columns: {json.dumps(line, ensure_ascii=False)}"
     )
 
 

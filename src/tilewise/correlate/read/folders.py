@@ -38,17 +38,31 @@ def divide_files(name: str | Path) -> tuple[list[str], list[str]]:
             )
     everything = sorted({*listed, *found}, key=naturally)
     files = [path for path in everything if not OTHER_FILES.fullmatch(os.path.basename(path))]
-    for known in SAMPLE_FORMATS:
-        if own := [path for path in files if fnmatch(os.path.basename(path), known.file)]:
-            files = own if found else files
-            break
+    files = _of_one_program(files) if found else files
     if not files:
         raise InputError(f"{name}: it holds no file of a sample; name the files by a pattern")
     return files, sorted({*everything} - {*files}, key=naturally)
 
 
+def is_one_samples(file: str) -> bool:
+    return any(fnmatch(os.path.basename(file), known.file) for known in SAMPLE_FORMATS)
+
+
+def _of_one_program(files: list[str]) -> list[str]:
+    """Choose the known kind of file that most samples have, and any such that has been renamed."""
+    kinds = ([f for f in files if fnmatch(os.path.basename(f), k.file)] for k in SAMPLE_FORMATS)
+    if not (own := max(kinds, key=len)):
+        return files
+    ending, chosen = os.path.splitext(own[0])[1], {*own}
+    if ending not in (".tsv", ".txt", ".gz"):
+        chosen |= {file for file in files if file.endswith(ending) and not is_one_samples(file)}
+    return [file for file in files if file in chosen]
+
+
 def name_samples(files: list[str]) -> list[str]:
     """Name each sample by its file, less the ending that all share, or else by its folder."""
+    if len(files) == 1:
+        return files
     parts = [Path(file).parts for file in files]
     names = [re.sub(r"\.(gz|bz2|xz|zst)$", "", own[-1]) for own in parts]
     if len(set(names)) < len(names):
@@ -61,7 +75,7 @@ def name_samples(files: list[str]) -> list[str]:
             ]
         names = [os.path.relpath(file, os.path.commonpath(files)) for file in files]
     shared = os.path.commonprefix([name[::-1] for name in names])[::-1]
-    ending = re.search(r"[._-]?ReadsPerGene.*|([_-](counts?|htseq|quant|abundance))*\..*", shared)
+    ending = re.search(r"[._-]?ReadsPerGene.*|([_-](counts?|htseq|quant|abundance))*\.\D.*", shared)
     stems = [
         name.removesuffix(ending[0]) if ending else os.path.splitext(name)[0] for name in names
     ]

@@ -37,6 +37,7 @@ FORMATS = [
     Format("MaxQuant", "*protein ids, intensity *", "intensity *", zero_is_missing=True),
     Format("FragPipe", "* maxlfq intensity", "* maxlfq intensity", zero_is_missing=True),
     Format("FragPipe", "protein probability, * intensity", "* intensity", zero_is_missing=True),
+    Format("FragPipe", "protein probability, * spectral count", "* spectral count"),
     Format("Proteome Discoverer", "abundances normalized *", "abundances normalized *"),
     Format("Proteome Discoverer", "accession, abundance f*", "abundance f*"),
     Format("Spectronaut", "* pg quantity", "* pg quantity"),
@@ -75,8 +76,9 @@ SAMPLE_FORMATS = [
 STRANDED_PROGRAM = "STAR"  # Its columns count both strands, the first, and the second.
 # What lies among samples' files and is no sample's
 OTHER_FILES = re.compile(
-    r"(readme|manifest|md5|checksum|licen[sc]e|metadata|clinical|annotation|coldata|design|pheno"
-    r"|targets|samples\.|.*sample.?(sheet|info|table)).*|.*log\.(\w+\.)?out"
+    r"(readme|manifest|md5(sums?)?|checksums?|licen[sc]e|metadata|clinical|annotations?|coldata"
+    r"|design|pheno(types?|data)?|targets|samples|groups|conditions|tx2gene"
+    r"|.*sample.?(sheet|info|table).*|gdc_manifest.*)(\..*)?|.*log\.(\w+\.)?out|.*sj\.out\.tab"
     r"|.*\.(summary|log|json|ya?ml|html|pdf|png|sh|r|py|md|md5|bam|bai|sam|h5|tar|zip|parcel)",
     re.IGNORECASE,
 )
@@ -97,7 +99,7 @@ class Property:
     noun: str
     values: Literal["whole", "positive", "probability", "any"]
     names: str  # These are hardly ever a sample's. They are matched without spaces.
-    hints: str  # These may well be.
+    hints: str  # A name with one of these words may well be.
 
 
 PROPERTIES = [
@@ -106,38 +108,39 @@ PROPERTIES = [
         "whole",
         r"u?id|gid|idref|gene|(gene|entrez(gene)?|ncbigene|locus(link)?|probe(set)?|transcript"
         r"|hgnc|tax|proteome)id|entrez(gene)?|(gene)?(name|symbol)|hugosymbol|description",
-        r".*ids?|accession",
+        r"ids?|accession|entrez|taxid",
     ),
     Property(
         "positions",
         "whole",
         r"chr|chrom|chromosome(name)?|seqnames?|genomiccoordinate"
         r"|(start|end)position|(chrom|tx|cds|gene)(start|end)(bp)?",
-        r".*(start|end|stop|pos|position|tss|bp)|from|to|begin",
+        r"start|end|stop|pos|position|coordinate|tss|bp|from|to|begin",
     ),
+    Property("lengths", "whole", r"(gene|exon|transcript|tx|protein|sequence)?length|width", ""),
     Property(
         "lengths",
         "positive",
-        r"(gene|effective|eff|exon|transcript|tx|protein|sequence)?length|width",
-        r".*(length|len|size|width|weight|kda|mass)|mw|mz|rt|retentiontime",
+        r"eff(ective)?length",
+        r"length|len|size|width|weight|kda|mass|mw|mz|rt|retention",
     ),
     Property(
         "p-values",
         "probability",
-        r".*pval(ue)?s?\d*|padj|fdr|qval(ue)?",
-        r"p|q|pep|adjp.*|padj.*|.*fdr.*|.*qval.*|.*probability|.*detection.*",
+        r".*(pval|padj|adjp).*|fdr|qval(ue)?",
+        r"p|q|pep|fdr|qval(ue)?|probability|detection",
     ),
     Property(
         "statistics",
         "any",
-        r"strand|(percent(age)?)?(gene)?gccontent|basemean|aveexpr|logcpm|lfcse"
-        r"|log2?(fc|foldchange)",
-        r".*(log2?fc|foldchange|score|peptides|psms?|sequences|coverage|loc|rank).*"
-        r"|(percent|pct)?gc(percent|pct)?|fc|lfc|stat|statistic|(num|number|count)of.*|cv",
+        r"strand|(percent(age)?)?(gene)?gccontent"
+        r"|.*(basemean|aveexpr|logcpm|lfcse|log2?fc|foldchange).*",
+        r"score|peptides|psms?|sequences|coverage|loc|rank|gc|fc|lfc|stat|statistic|cv"
+        r"|percent(age)?|pct|share|(num|number|count) of",
     ),
 ]
 ROW_NUMBERS = re.compile(r"|x( \d+)?|v1|1|unnamed \d+( \d+)?|index|level 0|row( .*)?|no|nr|n|s no")
-START, END = re.compile(r".*(start|begin|from)"), re.compile(r".*(end|stop|to)")
+START, END = re.compile(r"start|begin|from"), re.compile(r"end|stop|to")
 SYMBOLS = re.compile(  # Without spaces
     r"(pr|pg|hugo|hgnc|mgi|external|associated|approved)?(gene)?(short)?symbols?"
     r"|(pg|external|associated)?gene(short)?names?|(pg)?genes?|featurename|hugo"
@@ -150,10 +153,12 @@ CONTROLS = re.compile(
 
 # The words by which a family of columns is a measure of the samples, or is only about one
 MEASURES = re.compile(
-    r"\b(unique|razor|lfq|counts?|reads|numreads|tpm|fpkm|rpkm|cpm|rpm|intensity|ibaq|abundances?|area|signal|beta"
+    r"\b(total intensity|intensity [lmh]|unique|razor|lfq|counts?|reads|numreads|tpm|fpkm"
+    r"|rpkm|cpm|rpm|intensity|ibaq|abundances?|area|signal|beta"
     r"|quantity|ratio|raw|norm|normali[sz]ed|vst|rlog|log2|expr|expression|value|mean|avg)\b"
 )
 ANCILLARIES = re.compile(
-    r"\b(p|p ?val(ue)?|q ?val(ue)?|padj|fdr|detection|conf|ci|lower|upper|se|sem|stderr|sd|std"
+    r"\b(p|p ?val(ue)?|q ?val(ue)?|padj|fdr|detection|detp|conf\d*|ci\d*|lo|low|lower|hi|high|upper"
+    r"|cov|se|sem|stderr|sd|std"
     r"|stdev|err|error|cv|var|n?beads|narrays|length|peptides|coverage|flag|call|status|quality)\b"
 )

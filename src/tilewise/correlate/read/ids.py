@@ -10,7 +10,7 @@ from tilewise.runtime.errors import InputError, counted, quoted, some
 
 log = logging.getLogger(__name__)
 
-_BLANKS = "NA", "---", "-", "nan"  # Once, each may be a name.
+BLANKS = {"NA", "N/A", "#N/A", "nan", "na", "---", "-", "?"}  # Once, each may be a name.
 
 
 def check_samples(samples: list[str], place: Callable[[int], str]) -> None:
@@ -47,7 +47,7 @@ def choose(
         return None, [str(i + 1) for i in range(len(lines))]
     distinct = (i for i, own in candidates.items() if len(set(own) - {""}) == len(own))
     names = candidates[chosen := next(distinct, next(iter(candidates)))]
-    blanks = {""} | {mark for mark in _BLANKS if names.count(mark) > 1}
+    blanks = {""} | {mark for mark in BLANKS if names.count(mark) > 1}
     if not are_features or blanks.isdisjoint(names):
         return chosen, names
     spare = zip(*candidates.values(), (f"line {line}" for line in lines), strict=True)

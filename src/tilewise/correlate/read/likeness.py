@@ -19,6 +19,7 @@ class Likeness(NamedTuple):
     is_far: bool = False  # In size, and not as a failed sample is, by its zeros
     follows: bool = False  # It rises and falls with the samples, as they do with each other.
     strays: bool = False  # They agree with each other, and not with it.
+    is_as_wide: bool = False  # Its low and its high values are about theirs.
     is_judged: bool = False  # There are rows enough to have seen a difference.
 
     @property
@@ -58,12 +59,19 @@ def compare(column: np.ndarray, samples: np.ndarray) -> Likeness:
         is_far,
         mutual > _UNRELATED and related > max(mutual - _SLACK, _UNRELATED),
         mutual > _AGREEING and related < _UNRELATED and not is_sparse,
+        _is_as_wide(own, others),
         is_judged,
     )
 
 
 def _size(values: np.ndarray) -> float:
     return float(np.median(np.abs(values[values != 0])))
+
+
+def _is_as_wide(own: np.ndarray, others: list[np.ndarray]) -> bool:
+    ends = np.array([np.quantile(np.arcsinh(values), [0.1, 0.9]) for values in (own, *others)])
+    usual = np.median(ends[1:], axis=0)
+    return bool((np.abs(ends[0] - usual) <= 0.2 * np.ptp(usual)).all())
 
 
 def _fractions(values: np.ndarray) -> float:

@@ -37,8 +37,14 @@ def match_samples(table: Outline, samples: Sequence[str]) -> Matching:
     }
     known = {*samples}
     exact = {i: len(known.intersection(ids)) for i, ids in columns.items()}
+    if len(columns) > 1 and _counts_rows(table):  # Such numbers may match others by chance.
+        columns[0], exact[0] = columns.pop(0), exact.pop(0)
     best = max(exact, key=exact.__getitem__)
-    tried = [best] if exact[best] == len(samples) else [best, *[*columns][:_MOST_COLUMNS]]
+    tried = (
+        [best]
+        if exact[best] == len(samples)
+        else [best] * bool(exact[best]) + [*columns][:_MOST_COLUMNS]
+    )
     found = (Matching(i, *_match(samples, columns[i])) for i in dict.fromkeys(tried))
     if not (matching := max(found, key=lambda matching: len(matching.ids))).ids:
         first = some([quoted(name) for name in columns[0]], limit=3)
@@ -48,6 +54,13 @@ def match_samples(table: Outline, samples: Sequence[str]) -> Matching:
             "put the matrix's ids there"
         )
     return matching
+
+
+def _counts_rows(table: Outline) -> bool:
+    numbers = [row[0] for row in table.head]
+    return not is_id_heading(table.names[0]) and any(
+        numbers == [*map(str, range(first, first + len(numbers)))] for first in (0, 1)
+    )
 
 
 def _has_only_numbers(table: Outline, field: int) -> bool:
@@ -98,14 +111,29 @@ def _as_r_spells(name: str) -> str:
 
 
 def _respelt(samples: list[str], ids: list[str]) -> dict[str, str]:
-    return _one_to_one(samples, ids, _as_r_spells, _as_r_spells)
+    """A program replaces a mark by a point, a space or an underscore, but never + by -."""
+    found = _one_to_one(samples, ids, _as_r_spells, _as_r_spells)
+    return {
+        a: b
+        for a, b in found.items()
+        if {"+", "-"} not in map(set, zip(a[::-1], b[::-1], strict=False))
+    }
+
+
+def _file_name(name: str) -> str:
+    name = re.sub(r"^\[\d+\] |.*[/\\]", "", name)
+    return _FILE_ENDING.sub("", _FILE_ENDING.sub("", name))
+
+
+def _as_files(samples: list[str], ids: list[str]) -> dict[str, str]:
+    return _one_to_one(samples, ids, _file_name, _file_name)
 
 
 def _unpadded(samples: list[str], ids: list[str]) -> dict[str, str]:
     """A spreadsheet drops leading zeros. That is evident only if it explains every sample."""
 
     def key(name: str) -> str:
-        return re.sub(r"(?<!\d)0+(?=\d)", "", _as_r_spells(name))
+        return re.sub(r"(?<!\d)0+(?=\d)", "", name)
 
     found = _one_to_one(samples, ids, key, key)
     return found if len(found) == len(samples) else {}
@@ -133,24 +161,22 @@ def _barcodes(samples: list[str], ids: list[str]) -> dict[str, str]:
 
 
 def _without_affixes(samples: list[str], ids: list[str]) -> dict[str, str]:
-    """Programs put folders, endings and words such as `LFQ intensity` around a sample's name."""
-    pairs = ((key, id_key) for key in _shortenings(samples) for id_key in _shortenings(ids))
-    found = max((_one_to_one(samples, ids, *pair) for pair in pairs), key=len)
+    """Programs put words such as `LFQ intensity` around a sample's name."""
+    (whole, *shorter), (whole_id, *shorter_ids) = _shortenings(samples), _shortenings(ids)
+    # If both sides were cut, P1_T would match P1_N.
+    pairs = [*((key, whole_id) for key in shorter), *((whole, key) for key in shorter_ids)]
+    found = max((_one_to_one(samples, ids, *pair) for pair in pairs), key=len, default={})
     return found if 2 * len(found) >= min(len(samples), len(ids)) and len(found) > 1 else {}
 
 
 def _shortenings(names: list[str]) -> list[Callable[[str], str]]:
-    def file_name(name: str) -> str:
-        name = re.sub(r"^\[\d+\] |.*[/\\]", "", name)
-        return _FILE_ENDING.sub("", _FILE_ENDING.sub("", name))
-
-    words = [_GAP.split(file_name(name)) for name in names]
+    words = [_GAP.split(_file_name(name)) for name in names]
     start = len(os.path.commonprefix(words))
     end = len(os.path.commonprefix([own[::-1] for own in words]))
 
     def cut(first: int, last: int) -> Callable[[str], str]:
         def key(name: str) -> str:
-            own = _GAP.split(file_name(name))
+            own = _GAP.split(_file_name(name))
             short = _as_r_spells(".".join(own[first : len(own) - last]))
             return "" if first and short.isdecimal() and not end else short  # As of ctrl_1
 
@@ -174,6 +200,7 @@ def _by_beginning(samples: list[str], ids: list[str]) -> dict[str, str]:
 
 _RULES = {
     "but for punctuation and letter case": _respelt,
+    "by the name of a file": _as_files,
     "by TCGA barcode": _barcodes,
     "but for what all have before or after the id": _without_affixes,
     "by the start of their names": _by_beginning,

@@ -7,12 +7,20 @@ sample. Where they might be either, the user is asked.
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from tilewise.correlate.read.columns import Columns, are_named_alike
-from tilewise.correlate.read.formats import CONTROLS, END, PROPERTIES, ROW_NUMBERS, START, Property
+from tilewise.correlate.read.formats import (
+    CONTROLS,
+    END,
+    PROPERTIES,
+    ROW_NUMBERS,
+    START,
+    Property,
+    plain,
+)
 from tilewise.correlate.read.likeness import is_probability, is_whole, present
 from tilewise.io.header import is_id_heading
 from tilewise.io.summaries import find_summaries, statistics_named
@@ -20,7 +28,9 @@ from tilewise.runtime.errors import InputError, quoted
 
 ROW_NUMBER, DOUBTFUL = "row numbers", "doubtful"
 
-_ANY = re.compile("|".join(f"{p.names}|{p.hints}" for p in PROPERTIES))
+_NAMES = re.compile("|".join(kind.names for kind in PROPERTIES))
+_HINTS = re.compile(rf"\b({'|'.join(kind.hints for kind in PROPERTIES if kind.hints)})\b")
+_HUMP, _LONGEST_NAME = re.compile(r"(?<=[a-z]{2})(?=[A-Z])"), 60
 _MOST_AT_AN_END, _MOST_SUMMED, _MOST_NEIGHBOURS, _LONG_COUNT = 40, 5000, 200, 8
 _TESTS: dict[str, Callable[[np.ndarray], object]] = {
     "whole": is_whole,
@@ -66,37 +76,44 @@ def row_numbers(columns: Columns, fields: list[int]) -> Iterator[int]:
 def summaries(columns: Columns, fields: list[int]) -> dict[int, str]:
     """Return the columns that are a statistic of the others, and those that may be."""
     names, ends = [columns.names[i] or " " for i in fields], (fields[0], fields[-1])
-    is_wide = len(fields) > _MOST_NEIGHBOURS and not statistics_named(names)
+    named = statistics_named(names)
+    is_wide = len(fields) > _MOST_NEIGHBOURS and not named
     if is_wide and not any(columns.likeness(i, fields).is_far for i in ends):
         return {}  # The sum of so many would stand out.
-    step = len(columns.rows) // max(_MOST_SUMMED // len(fields), 6) + 1
-    rows = columns.rows[::step]
+    rows = [row for row in columns.rows if any(row[i].strip("0.,") for i in ends)]
+    if len(rows) < 3:  # A file that is sorted may start with zeros alone.
+        rows += [row.cells for row in columns.table.tail if len(row.cells) > fields[-1]]
+    rows = rows[:: len(rows) // max(_MOST_SUMMED // len(fields), 6) + 1]
     to_floats = columns.table.spelling.to_floats
     values = np.array([to_floats([row[i] for i in fields]) for row in rows]).reshape(
         -1, len(fields)
     )
     found, unproven = find_summaries(names, values.T)
+    if 2 * len(named) < len(names):  # The mean of a group whose members cannot be told
+        means = (i for i in named if named[i] == "mean" and not re.search(r"\d", names[i]))
+        unproven += [i for i in means if i not in found]
     return {fields[i]: f"the {kind} of other columns" for i, kind in found.items()} | {
         fields[i]: DOUBTFUL for i in unproven
     }
 
 
-def property_named(plain_name: str) -> tuple[Property, bool] | None:
-    """Return what a name stands for, and whether it is hardly ever a sample's."""
-    name = plain_name.replace(" ", "")
-    if len(name) < 60 and _ANY.fullmatch(name):
-        for is_sure in True, False:
-            for kind in PROPERTIES:
-                if re.fullmatch(kind.names if is_sure else kind.hints, name):
-                    return kind, is_sure
-    return None
+def property_named(name: str, values: np.ndarray | None = None) -> tuple[Property, bool] | None:
+    """Return what a name stands for, if the values fit it, and whether it is hardly a sample's."""
+    words = plain(_HUMP.sub(" ", name))
+    joined = words.replace(" ", "")
+    if len(joined) > _LONGEST_NAME or not (_NAMES.fullmatch(joined) or _HINTS.search(words)):
+        return None
+    fitting = [kind for kind in PROPERTIES if values is None or _TESTS[kind.values](values)]
+    sure = ((kind, True) for kind in fitting if re.fullmatch(kind.names, joined))
+    hinted = ((k, False) for k in fitting if k.hints and re.search(rf"\b({k.hints})\b", words))
+    return next(chain(sure, hinted), None)
 
 
 def among_features(columns: Columns, fields: list[int]) -> dict[int, str]:
     """Where the columns are features, any kind of value is usual, and only ids are not data."""
     found = {}
     for i in at_the_ends(fields):
-        named = property_named(columns.plain_names[i])
+        named = property_named(columns.names[i])
         is_ids = named and named[0].noun == "ids" and (named[1] or is_id_heading(columns.names[i]))
         if is_ids and is_whole(columns.values(i)):
             others = (columns.plain_names[j] for j in fields[:_MOST_NEIGHBOURS] if j != i)
@@ -107,9 +124,9 @@ def among_features(columns: Columns, fields: list[int]) -> dict[int, str]:
 
 def among_samples(columns: Columns, fields: list[int]) -> dict[int, str]:
     """Return what each column that is no sample holds."""
-    names, aside = columns.plain_names, {*range(len(columns.names))} - {*fields}
-    hinted = {i: named for i in fields if (named := property_named(names[i]))}
-    hinted = {i: h for i, h in hinted.items() if _TESTS[h[0].values](columns.values(i))}
+    names, aside = columns.names, {*range(len(columns.names))} - {*fields}
+    suspects = (i for i in fields if property_named(names[i]))
+    hinted = {i: named for i in suspects if (named := property_named(names[i], columns.values(i)))}
     if not (samples := [i for i in fields if i not in hinted]):
         hinted = {i: named for i, named in hinted.items() if named[1]}
         samples = [i for i in fields if i not in hinted] or fields
@@ -142,9 +159,9 @@ def _coordinates(
 ) -> Iterator[int]:
     """Yield each start and end that stand together, where the end never comes before the start."""
     for a, b in pairwise(hinted):
-        if b == a + 1 and START.fullmatch(columns.plain_names[a]):
+        if b == a + 1 and START.search(columns.plain_names[a]):
             start, end = columns.values(a), columns.values(b)
-            is_ordered = END.fullmatch(columns.plain_names[b]) and not (end < start).any()
+            is_ordered = END.search(columns.plain_names[b]) and not (end < start).any()
             if is_ordered and not samples[0] < a < samples[-1]:
                 yield from (a, b)
 
@@ -182,7 +199,7 @@ def _judge_unnamed(columns: Columns, field: int, samples: list[int], is_fenced: 
     are_a_series = all(are_named_alike(a, [b]) for a, b in pairwise(others[-2:]))
     if (are_numbered and not re.search(r"\d", name)) or (is_fenced and are_a_series):
         is_plain = likeness.is_other_kind or likeness.is_far or is_fenced
-        return "values unlike the samples'" if is_plain else DOUBTFUL
+        return "values unlike the samples'" if is_plain else DOUBTFUL * (not likeness.is_as_wide)
     is_unlike = likeness.is_other_kind and (
         likeness.is_far or is_probability(columns.values(field))
     )

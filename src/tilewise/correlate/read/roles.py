@@ -7,19 +7,19 @@ import numpy as np
 from tilewise.correlate.read import properties
 from tilewise.correlate.read.columns import Columns, are_named_alike
 from tilewise.correlate.read.families import find_family, unchosen_repeats
-from tilewise.correlate.read.formats import FORMATS, OTHER_ROWS, SYMBOLS, Format, plain
+from tilewise.correlate.read.formats import FORMATS, OTHER_ROWS, SYMBOLS, Format
 from tilewise.correlate.read.likeness import is_whole, present
 from tilewise.correlate.read.properties import DOUBTFUL, ROW_NUMBER, property_named
 from tilewise.correlate.read.settings import ReadSettings
 from tilewise.io.head import Row
 from tilewise.io.header import is_id_heading
 from tilewise.io.outline import Outline
-from tilewise.io.spelling import is_number, is_value
+from tilewise.io.spelling import is_like_a_number, is_number, is_value
 from tilewise.runtime.errors import InputError, quoted
 
 KNOWN, TEXT, DECLARED = "a known annotation", "text", "declared as an annotation"
 
-_IGNORED, _IDS, _MOST_ID_COLUMNS = "in ignore_columns", "ids", 6
+_IGNORED, _IDS, _MOST_ID_COLUMNS, _SMALLEST_CODE = "in ignore_columns", "ids", 6, 100
 
 
 @dataclass
@@ -60,7 +60,8 @@ def assign_roles(table: Outline, settings: ReadSettings) -> Roles:
     roles.exclude(dict.fromkeys(declared, DECLARED))
     roles.exclude({i: TEXT for i in roles.values if columns.is_text(i)})
 
-    known = next((f for f in FORMATS if columns.has_all(f.signature)), None)
+    recognised = (f for f in FORMATS if columns.has_all(f.signature))
+    known = next((f for f in recognised if not f.samples or _values_of(f, roles, columns)), None)
     if settings.sample_columns not in ([], ["*"]):
         for pattern in settings.sample_columns:
             if not columns.matching([pattern]):
@@ -86,7 +87,7 @@ def assign_roles(table: Outline, settings: ReadSettings) -> Roles:
         roles.zero_is_missing = bool(known and known.zero_is_missing and is_intensity)
     if table.separator and not (settings.sample_columns or (known and known.samples)):
         texts = (i for i, why in roles.set_aside.items() if why == TEXT and i > 0)
-        roles.doubtful_text = [i for i in texts if not property_named(columns.plain_names[i])]
+        roles.doubtful_text = [i for i in texts if not property_named(columns.names[i])]
     return roles
 
 
@@ -119,13 +120,24 @@ def _weigh_evidence(
 
 
 def _apply_format(roles: Roles, columns: Columns, known: Format) -> None:
-    if not known.samples:
-        names = f"{known.signature}, {known.annotations}".strip(", ").split(", ")
-        roles.exclude(dict.fromkeys(columns.matching(names, True), f"{known.program}'s annotation"))
-    for pattern in filter(None, known.samples.split(", ")):
-        if fields := [i for i in columns.matching([pattern], True) if i not in roles.set_aside]:
-            roles.keep_only(fields, f"not {known.program}'s {quoted(pattern)}")
-            return
+    if known.samples:
+        roles.keep_only(_values_of(known, roles, columns), f"not {known.program}'s values")
+        return
+    own = columns.matching(f"{known.signature}, {known.annotations}".strip(", ").split(", "), True)
+    # Beside samples that are called A and C, B is no statistic.
+    if any(len(columns.names[i]) == 1 for i in {*roles.values} - {*own}):
+        own = [i for i in own if len(columns.names[i]) > 1]
+    roles.exclude(dict.fromkeys(own, f"{known.program}'s annotation"))
+
+
+def _values_of(known: Format, roles: Roles, columns: Columns) -> list[int]:
+    """A program may write the columns of a measure that it did not compute, and fill in zeros."""
+    for pattern in known.samples.split(", "):
+        fields = [i for i in columns.matching([pattern], True) if i not in roles.set_aside]
+        if any(present(columns.values(i)).any() for i in fields):
+            preferred = [f.samples for f in FORMATS[: FORMATS.index(known)] if f.samples != pattern]
+            return sorted({*fields} - {*columns.matching(preferred, True)})
+    return []
 
 
 def _are_ids(columns: Columns, fields: list[int]) -> bool:
@@ -138,6 +150,8 @@ def _are_ids(columns: Columns, fields: list[int]) -> bool:
 def _first_holds_values(roles: Roles, columns: Columns, settings: ReadSettings) -> bool:
     """Tell whether numbers in the first column are measurements, and not ids."""
     name, values, others = columns.plain_names[0], present(columns.values(0)), roles.values[1:]
+    if not all(map(is_value, columns.cells(0))):
+        return False
     if not (name and others and len(values)):
         return bool(name and settings.id_column)
     if settings.id_column or settings.sample_columns:
@@ -153,6 +167,8 @@ def _first_holds_values(roles: Roles, columns: Columns, settings: ReadSettings) 
     if not is_distinct and (settings.samples_in == "rows" or likeness.is_judged):
         return settings.samples_in == "rows" or not likeness.differs
     is_plain = is_rising or likeness.differs or not likeness.is_judged
+    if settings.samples_in == "rows" and likeness.is_judged:  # Features differ in any way.
+        is_plain = is_rising or values.min() >= _SMALLEST_CODE
     if is_distinct and (is_plain or are_named_alike(names[0], names[1:])):
         return False
     raise InputError(
@@ -171,8 +187,8 @@ def _id_columns(roles: Roles, columns: Columns, settings: ReadSettings) -> list[
         return len(set(cells)) / max(len(cells), 1)
 
     def can_be(i: int, why: str) -> bool:
-        named = property_named(columns.plain_names[i])
-        is_numbered = not columns.is_text(i) and not (named and named[0].noun == _IDS) and i > 0
+        named = property_named(columns.names[i])
+        is_numbered = not columns.is_text(i) and not (named and named[0].noun == _IDS)
         is_other = named and named[0].noun != _IDS and named[1]
         return why not in (_IGNORED, ROW_NUMBER) and (why == _IDS or not (is_numbered or is_other))
 
@@ -210,12 +226,14 @@ def _leading_rows(table: Outline, settings: ReadSettings) -> tuple[range, list[t
     last = table.head[-3:]
     fields = [i for i in range(len(table.names))[-200:] if any(is_number(row[i]) for row in last)]
     for row in table.head[len(leading) - len(table.subheadings) :]:
-        cells, named = [row[i] for i in fields if i], property_named(plain(row[0]))
+        cells, named = [row[i] for i in fields if i], property_named(row[0])
         words = [c for c in cells if not is_value(c) and c.lower() != table.spelling.missing_word]
         is_index_name = row.filled == 1 and is_id_heading(row[0])  # As pandas writes it
         if OTHER_ROWS.fullmatch(row[0]) or (settings.samples_in == "rows" and named and named[1]):
             leading.append((row, KNOWN))
-        elif is_index_name or (2 * len(words) > len(cells) and not any(map(is_number, cells))):
+        elif is_index_name or (
+            2 * len(words) > len(cells) and not any(map(is_like_a_number, cells))
+        ):
             leading.append((row, TEXT))
         else:
             break

@@ -11,9 +11,10 @@ from tilewise.correlate.read import ids
 from tilewise.correlate.read.columns import Columns
 from tilewise.correlate.read.expression import ExpressionFile
 from tilewise.correlate.read.folders import divide_files, name_samples
-from tilewise.correlate.read.formats import SAMPLE_FORMATS, STRANDED_PROGRAM
+from tilewise.correlate.read.formats import MEASURES, SAMPLE_FORMATS, STRANDED_PROGRAM, plain
 from tilewise.correlate.read.settings import ReadSettings
 from tilewise.correlate.read.source import Source, Values, read_whole
+from tilewise.io.header import is_id_heading
 from tilewise.io.outline import Options, open_table
 from tilewise.io.spelling import is_value
 from tilewise.runtime.errors import InputError, counted, quoted, some
@@ -48,9 +49,14 @@ class SampleFiles(Source):
         if self.options.header is None:
             with open_table(file, replace(self.options, header=False)) as table:
                 is_headed = not (table.separator and is_value(table.head[0].cells[-1]))
-            self.options = replace(self.options, header=is_headed or table.head[0][0] == "")
+            first = table.head[0][0]
+            self.options = replace(
+                self.options, header=is_headed or not first or is_id_heading(first)
+            )
         with open_table(file, self.options) as table:
             columns = Columns(replace(table, names=table.filled_names))
+        if not (self.options.header or self.settings.id_column):
+            self.settings = replace(self.settings, id_column=columns.names[0])
         known = next((f for f in SAMPLE_FORMATS if columns.has_all(f.signature)), None)
         if known and known.program == STRANDED_PROGRAM and table.head[0][0] != "N_unmapped":
             known = None
@@ -82,10 +88,20 @@ class SampleFiles(Source):
                     f"{file}: its reads are not on the strand of those in {self.files[0]}; "
                     "to count both strands, set sample_columns: V2"
                 )
+            self._check_measure(source)
             if source.features != self.features:
                 values = values[self._order(source)]
             progress.advance(1)
             yield Values(values[None, :, self.strand].copy(), partial(self._place, file))
+
+    def _check_measure(self, source: ExpressionFile) -> None:
+        """A column may be named after its sample, but not after another measure."""
+        names = [plain(own.samples[0]) for own in (source, self.first)]
+        if names[0] != names[1] and all(map(MEASURES.fullmatch, names)):
+            raise InputError(
+                f"{source.table.place}: its values are {quoted(source.samples[0])}, but those of "
+                f"{self.files[0]} are {quoted(self.first.samples[0])}; give files of one kind"
+            )
 
     def _order(self, source: ExpressionFile) -> list[int]:
         """Return where a file has each of the first one's features."""

@@ -20,7 +20,7 @@ from tilewise.correlate.prepare.kinds import SMALL
 from tilewise.correlate.prepare.samples import Samples
 from tilewise.correlate.prepare.submatrix import Submatrix
 from tilewise.correlate.prepare.transforms import TRANSFORMS, check_values
-from tilewise.correlate.read.inputs import check_ignored, open_input
+from tilewise.correlate.read.inputs import check_columns, open_input
 from tilewise.correlate.read.source import Source, Summaries, Values
 from tilewise.correlate.store.layout import SMALL_PART
 from tilewise.correlate.store.limits import check_vectors
@@ -66,7 +66,7 @@ class Study:
         folder.mkdir(parents=True, exist_ok=True)
         with open_input(matrix, settings, folder) as start:
             source, amounts = start(summaries or {}), Amounts()
-            check_ignored([] if joined else [source], settings.ignore_columns)
+            check_columns([] if joined else [source], settings)
             settings = replace(settings, samples_in=source.samples_in)  # Some forms have their own.
             values = _transformed(source.read(threads, part, parts), settings, amounts)
             if settings.vectors_in_columns:

@@ -10,8 +10,8 @@ from itertools import accumulate
 import pyarrow as pa
 
 from tilewise.io.cells import MAX_ROW_BYTES, open_quote, ragged_row
-from tilewise.io.columns import MARK, TEXT, Kinds, type_of
-from tilewise.io.dates import DAY_FIRST, EITHER_FIRST, MONTH_FIRST
+from tilewise.io.columns import GROUPED, MARK, TEXT, Kinds, type_of
+from tilewise.io.dates import DAY_FIRST, EITHER_FIRST, MONTH_FIRST, UNCLEAR
 from tilewise.io.spelling import UNITS
 from tilewise.runtime.errors import counted, quoted
 from tilewise.runtime.threads import ordered_map
@@ -46,7 +46,7 @@ def settle(reader: Reader, parts: list[ParsedPart], threads: int) -> tuple[Table
     names = reader.outline.filled_names
     kinds = [frozenset().union(*(part.kinds[i] for part in parts)) for i in range(len(names))]
     kinds = _with_order_of_dates([TEXT if found == {MARK} else found for found in kinds], reader)
-    doubtful = [i for i, found in enumerate(kinds) if _is_undecided(found)]
+    doubtful = [i for i, found in enumerate(kinds) if _is_undecided(found) or _is_unclear(found)]
     types = [pa.string() if i in doubtful else type_of(found) for i, found in enumerate(kinds)]
     texts = [i for i, kind in enumerate(types) if kind == pa.string()]
     month_first = [i for i, found in enumerate(kinds) if MONTH_FIRST in found and i not in texts]
@@ -64,12 +64,9 @@ def settle(reader: Reader, parts: list[ParsedPart], threads: int) -> tuple[Table
         own.sort(key=lambda part: "text" not in part.kinds[i])
         return quoted(own[0].examples[i]) if own else ""
 
+    place = f"{reader.source.path}, column"
     doubts = tuple(
-        (
-            names[i],
-            f"{reader.source.path}, column {quoted(names[i])}: in dates such as {example(i)} "
-            "either the day or the month may come first; set dates: day_first, or month_first",
-        )
+        (names[i], f"{place} {quoted(names[i])}: {_explain_dates(kinds[i], example(i))}")
         for i in doubtful
     )
     notes = [
@@ -92,6 +89,23 @@ def _is_undecided(kinds: Kinds) -> bool:
     return is_open and type_of(kinds) != pa.string()
 
 
+def _is_unclear(kinds: Kinds) -> bool:
+    is_faulty = UNCLEAR in kinds or {DAY_FIRST, MONTH_FIRST} <= kinds
+    return is_faulty and kinds.isdisjoint({"text", "whole", "fraction"})
+
+
+def _explain_dates(kinds: Kinds, example: str) -> str:
+    if _is_unclear(kinds):
+        return (
+            f"its dates, such as {example}, are not all valid in one evident order; write them as "
+            "2024-01-31, or list the column under text_columns"
+        )
+    return (
+        f"in dates such as {example} either the day or the month may come first; "
+        "set dates: day_first, or month_first"
+    )
+
+
 def _with_order_of_dates(kinds: list[Kinds], reader: Reader) -> list[Kinds]:
     """A column that leaves the order open has that of the setting, or else of all the others."""
     dates = (found for found in kinds if type_of(found) != pa.string())
@@ -108,12 +122,14 @@ def _note_on_type(kinds: Kinds, is_text: bool, example: str) -> str:
             else "values that no type of number holds exactly"
         )
         return f"is text, since beside numbers it has {cause}"
-    if is_text and kinds & {"date", "time"}:
+    if is_text and kinds & {"date", "time", UNCLEAR}:
         return "is text, since its dates are not all valid and in one evident order"
     if not is_text and (order := kinds & {DAY_FIRST, MONTH_FIRST}):
         return f"has dates, read with the {min(order)}"
     if not is_text and (units := kinds & {*UNITS}):
         return f"has numbers, read without their {min(units)}"
+    if not is_text and GROUPED in kinds:
+        return "has numbers with thousands separators"
     if not is_text and MARK in kinds and kinds & {"whole", "fraction"}:
         return f"has {example} for a missing value"
     return ""

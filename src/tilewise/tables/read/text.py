@@ -6,6 +6,7 @@ decide its types. `settle` then checks both against the other blocks.
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -17,6 +18,7 @@ from tilewise.io.cells import Buffers, Cells
 from tilewise.io.columns import Column, Kinds, to_text, to_typed
 from tilewise.io.lines import ByteRange, next_line
 from tilewise.io.outline import Outline
+from tilewise.io.spelling import are_codes
 from tilewise.runtime.errors import InputError
 from tilewise.runtime.progress import Progress
 from tilewise.runtime.threads import ordered_map
@@ -50,6 +52,12 @@ class Reader:
     def stop(self) -> int:
         assert self.outline.stop is not None, "a table is decompressed before it is read"
         return self.outline.stop
+
+    @cached_property
+    def _codes(self) -> list[int]:
+        rows = self.outline.head[:200]
+        marked = {i for row in rows[:3] for i, cell in enumerate(row.cells) if len(cell) > 10}
+        return [i for i in marked if are_codes([row[i] for row in rows])]
 
     def borders(self) -> list[int]:
         """Return where blocks roughly start, which depends on neither the parts nor the threads."""
@@ -87,7 +95,7 @@ class Reader:
     ) -> ParsedPart:
         """`texts` and `month_first` are the columns that other blocks have shown to be so."""
         modes = np.full(len(self.outline.names), scan.TYPED, np.uint8)
-        modes[[*texts]] = scan.TEXT
+        modes[[*texts, *self._codes]] = scan.TEXT
         modes[[self._index(name) for name in self.source.text_columns]] = scan.VERBATIM
         lines, earlier = ByteRange(self.outline.text, start, stop), dict[int, Column]()
         while True:

@@ -13,7 +13,7 @@ from tilewise.tables.columns import to_matrix
 from tilewise.tables.table import Table
 
 _MOST_ROWS = 2_000_000  # No spreadsheet has more, and programs write no totals.
-_LABEL_COLUMNS, _NUMBER_COLUMNS, _FIRST_ROWS = 3, 12, 200
+_LABEL_COLUMNS, _NUMBER_COLUMNS, _FIRST_ROWS = 12, 12, 200
 
 
 def find_totals(outline: Outline, table: Table, setting: str) -> tuple[list[int], list[str]]:
@@ -31,7 +31,7 @@ def find_totals(outline: Outline, table: Table, setting: str) -> tuple[list[int]
     unlabelled = [row for row in found if labels[row] and not statistic_named(labels[row])]
     if setting == "auto" and (doubtful := unlabelled + unproven):
         row = doubtful[0]
-        how = f"is the {found[row]} of the others" if row in found else "is not their sum"
+        how = f"is the {found[row]} of the others" if row in found else "is the largest"
         raise InputError(
             f"{outline.path}, row {row + 1:,}: {quoted(labels[row])} may sum up the other rows, or "
             f"be one of them, as it {how}; set totals: drop, or totals: keep"

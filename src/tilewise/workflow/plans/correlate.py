@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 from tilewise.correlate.cluster.linkages import LINKAGES
 from tilewise.correlate.measures import MEASURES
-from tilewise.correlate.read.folders import list_files
+from tilewise.correlate.read.folders import divide_files
 from tilewise.correlate.store.layout import BLOCK_NAME, Layout
 from tilewise.correlate.store.limits import tree_memory, why_no_tree
 from tilewise.correlate.store.settings import SplitSettings
@@ -209,6 +209,8 @@ class CorrelatePlan(Section):
         job = self.job(wildcards)
         settings = asdict(SplitSettings.of_job(job))
         files = of_files(*self.input_files(wildcards)) | of_settings(job, "input")
+        others = [_divided(study)[1] for study in job["input"]]  # The description names them.
+        files |= {"other files": fingerprint.of_text(str(others))}
         return files | of_settings(settings) | _code("parse_part", "split_matrix")
 
     def ranks_recipe(self, wildcards: Wildcards) -> Recipe:
@@ -327,10 +329,15 @@ class CorrelatePlan(Section):
         return _read_layout(file, fingerprint.of_file(file)) if file.exists() else None
 
 
-@cache
 def _files_of(study: str) -> list[str]:
+    return _divided(study)[0]
+
+
+@cache
+def _divided(study: str) -> tuple[list[str], list[str]]:
     try:
-        return [workflow_input(file, study) for file in list_files(study)]
+        files, others = divide_files(study)
+        return [workflow_input(file, study) for file in files], others
     except InputError as error:
         stop(error)
 
