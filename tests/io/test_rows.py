@@ -219,6 +219,8 @@ def test_a_mark_that_first_shows_far_down_is_judged_too(read):
 def test_a_word_of_the_files_own_in_several_columns_is_missing(read):
     values = read(CLEAN.replace("NA", "masked").replace(",9", ",Masked"))[2]
     assert np.argwhere(np.isnan(values)).tolist() == [[1, 0], [2, 2]]
+    with pytest.raises(InputError, match="'trace' is not a number"):
+        read(CLEAN.replace("NA", "trace").replace(",9", ",trace"))
 
 
 @pytest.mark.parametrize("at_a_time", [1, 30, 1 << 20])

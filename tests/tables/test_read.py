@@ -113,6 +113,7 @@ def test_files_as_they_are_saved(content, job):
         ("# of cases,a\nx,low\ny,1\n", {}, {"# of cases": ["x", "y"], "a": ["low", "1"]}),
         ("id, a, b\nx,NA,NA\ny,c,2\n", {}, {"id": ["x", "y"], "a": [None, "c"], "b": [None, 2]}),
         ("a,b\n", {}, {"a": [], "b": []}),
+        ("name,,\nAnn,1,2\n", {}, {"name": ["Ann"], "V2": [1], "V3": [2]}),
         (",a\n0,5\n", {}, {"V1": [0], "a": [5]}),
         ("a\tb\nr\t1\t2\n", {}, {"V1": ["r"], "a": [1], "b": [2]}),
         ("0.125,2\n3,4\n", {}, {"V1": [0.125, 3], "V2": [2, 4]}),
@@ -283,6 +284,8 @@ def test_rows_that_only_look_so(content, job):
 
 def test_headers_of_numbers_and_tables_without_one(job):
     assert job("country,2000,2001\nChad,1,2\nPeru,4,3\n").rows.column_names[1] == "2000"
+    cars = '18.0   8   307.0  130.0\t"a b"\n15.0   8   350.0  ?\t"c"\n24.5   4   97.0  88.0\t"d"\n'
+    assert job(cars).rows["V4"].to_pylist() == [130, None, 88]
     assert job("p1,5,7\np2,1,2\np3,4,3\n").rows["V1"].to_pylist() == ["p1", "p2", "p3"]
 
 

@@ -99,22 +99,22 @@ def _read_pairs(path: Path) -> list[Pair]:
     from tilewise.io.records import read_records  # Only a job with such a table waits for it.
 
     table = read_records(path)
-    names = [name.lower().lstrip("# ") for name in table.names]
-    if not {"source", "target"} <= {*names}:
-        raise InputError(
-            f"{table.place}: no line names the columns source and target; add that header"
-        )
-    pairs = [
+    # Among rows of text alone, a title as wide as the table passes for its header.
+    for at, header in enumerate([table.names, *(row.cells for row in table.head)]):
+        if {"source", "target"} <= {*(names := [name.lower().lstrip("# ") for name in header])}:
+            rows = [row for row in table.head[at:] if not row[0].startswith("#")]
+            break
+    else:
+        raise InputError(f"{path}: no line names the columns source and target; add that header")
+    if not rows:
+        raise InputError(f"{path}: no pairs follow the header; add a row for each")
+    return [
         _pair_of_row(
             {name: cell for name, cell in zip(names, row.cells, strict=False) if cell},
             f"{path}, line {row.line}",
         )
-        for row in table.head
-        if not row[0].startswith("#")
+        for row in rows
     ]
-    if not pairs:
-        raise InputError(f"{path}: no pairs follow the header; add a row for each")
-    return pairs
 
 
 def _pair_of_row(cells: dict[str, str], place: str) -> Pair:

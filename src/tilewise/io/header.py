@@ -152,7 +152,8 @@ def _is_title(row: Row, below: list[Row], shape: _Shape) -> bool:
     if shape.length == 1:
         return row[0].startswith(("# ", "##"))
     if row.filled == 1 and (len(row.cells) == 1 or shape.width > 1):
-        return True
+        is_full = len(row.cells) == shape.length and shape.is_headed(row) and " " not in row[0]
+        return not is_full or shape.names_columns(below[0]) or not shape.spans(below[0])
     is_prose = row.is_prose and not all(other.is_prose for other in shape.rows[-5:])
     is_headed = shape.is_headed(row)
     if row.is_comment:
@@ -198,12 +199,14 @@ def _is_header(path: Path, row: Row, shape: _Shape) -> bool:
     above = [row[i] for i in shape.numeric]
     if not above or len(row.cells) != shape.length or any(map(_is_word, above)):
         return True
-    if shape.has_id_like_the_rest(row):
+    is_named = all(cell.isalpha() and len(cell) > 4 for cell in above)  # Such as `missing`
+    if shape.has_id_like_the_rest(row) and not is_named:
         return False
     is_headed = shape.is_headed(row) or is_id_heading(row[1]) or (not row[0] and shape.rows[-1][0])
     if is_headed or not any(map(is_number, above)) or _are_labels(row, shape):
         return True
-    if any(re.search(r"[.,]\d\d", cell) for cell in above) and not _is_rising(above):
+    fraction = r"[.,]\d" if len(above) > 3 else r"[.,]\d\d"
+    if any(re.search(fraction, cell) for cell in above) and not _is_rising(above):
         return False
     raise InputError(
         f"{path}, line {row.line}: found numbers where the header should be; "

@@ -15,7 +15,8 @@ from tilewise.io.spelling import (
     is_value,
 )
 
-_WORD = re.compile(r"[^\W\d][^\d]{2,30}")
+_AMOUNT = "trace|low|high|many|few|nil|zero|below|above|over|under|saturated|lo[dq]|b[dlq][lq]"
+_WORD = re.compile(rf"(?!.*\b({_AMOUNT})\b)[^\W\d]\D{{2,30}}")  # It says nothing of the value.
 
 
 def find_spelling(columns: Sequence[Sequence[str]], separator: str, decimal: str) -> Spelling:

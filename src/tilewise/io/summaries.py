@@ -15,10 +15,10 @@ import numpy as np
 
 _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
     "sum": (
-        r"(grand|sub|row|col)?(totals?|sums?)|totale|totaal|totaux|summe|suma|somme|gesamt|all|overall",
+        r"(grand|sub|row|col)?(totals?|sums?)|totale|totaal|totaux|summe|suma|somme|gesamt|合[計计]|all|overall",
         np.nansum,
     ),
-    "mean": (r"(base|row|col)?(means?|averages?|avg)|mittelwert|moyenne", np.nanmean),
+    "mean": (r"(base|row|col)?(means?|averages?|avg)|mittelwert|moyenne|平均", np.nanmean),
     "median": ("median", np.nanmedian),
     "minimum": ("min|minimum", np.nanmin),
     "maximum": ("max|maximum", np.nanmax),
@@ -28,7 +28,7 @@ _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
 _ORDERS = "median", "minimum", "maximum"  # These equal one of the values, which is less telling.
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _STATISTICS.items()))
 _HINT = re.compile(
-    "tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var"
+    "tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var|合|平"
 )  # Of those words
 _TOTAL = re.compile(r"(.*\W)?(grand|sub)?totals?\W*|\W*(sub)?totals?(:| for| of).*", re.IGNORECASE)
 _PLAIN = re.compile(rf"{_TOTAL.pattern}|\W*(sum|mean|average|avg)\W*", re.IGNORECASE)
@@ -44,9 +44,9 @@ class Summaries(NamedTuple):
 
 def statistic_named(label: str) -> str | None:
     """Return the statistic that a label's first or last word names."""
-    if len(label) > _LONGEST_LABEL or not _HINT.search(label := label.lower()):
+    if len(label) > _LONGEST_LABEL or not _HINT.search(label.lower()):
         return None
-    words = re.findall(r"[^\W_]+", label)
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", label).lower())
     return next((m.lastgroup for w in words[-1:] + words[:1] if (m := _WORD.fullmatch(w))), None)
 
 

@@ -67,6 +67,7 @@ EXTRAS = {
     "Average": lambda rng, x: x.mean(axis=1).round(2),
     "wt_mean": lambda rng, x: x.iloc[:, :3].mean(axis=1).round(2),
     "Control mean": lambda rng, x: x.iloc[:, :3].mean(axis=1).round(2),
+    "MeanKO": lambda rng, x: x.iloc[:, 3:].mean(axis=1).round(2),
     "wt_vs_ko_padj": uniform(0, 1),
     "start_hg38": whole(10**10, 10**11),
     "SD": lambda rng, x: x.std(axis=1).round(3),

@@ -14,6 +14,7 @@ from tilewise.io.outline import Outline
 
 Named = tuple[str, list[str]]
 
+_GCT_NULL = "-666"
 _GEO_LINE = re.compile(
     rb'"?!Sample_(title|source_name|characteristics|organism|platform_id|submission_date)', re.I
 )
@@ -23,7 +24,13 @@ def of_columns(table: Outline, roles: Roles) -> dict[str, list[str]]:
     """Return the annotations of the samples in these columns, if they tell any apart."""
     rows = [row for row, why in roles.leading_rows if why != KNOWN]
     rows += [row for row in table.titles if row.filled == len(table.names) and not row.is_comment]
-    named = [(row[0] or f"line {row.line}", [row[i] for i in roles.values]) for row in rows]
+    named = [
+        (
+            row[0] or f"line {row.line}",
+            ["" if row[i] == _GCT_NULL else row[i] for i in roles.values],
+        )
+        for row in rows
+    ]
     if table.names[0] == "ID_REF" and table.separator:
         named += _of_geo(table, roles.values)
     return with_unique_names(named)

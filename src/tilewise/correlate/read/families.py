@@ -118,7 +118,7 @@ def _differs(columns: Columns, family: Family, main: Family) -> bool:
 
 def _choice(columns: Columns, families: list[Family]) -> InputError:
     """Offer the likeliest family: by its pattern or, if that matches other columns, by names."""
-    first = max(families, key=lambda f: (bool(f.measure), not f.is_ancillary))
+    first = max(families, key=lambda f: (f.pattern == "*", bool(f.measure), not f.is_ancillary))
     fields = sorted(first.columns.values())
     is_exact = columns.matching([first.pattern]) == fields
     line = first.pattern if is_exact else [columns.names[i] for i in fields]

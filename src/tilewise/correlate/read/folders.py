@@ -68,7 +68,8 @@ def name_samples(files: list[str]) -> list[str]:
     if len(set(names)) < len(names):
         varies = [len({*column}) > 1 for column in zip(*parts, strict=False)]
         if len({*map(len, parts)}) > 1:
-            return [os.path.relpath(os.path.dirname(f), os.path.commonpath(files)) for f in files]
+            paths = [Path(file).relative_to(os.path.commonpath(files)) for file in files]
+            return [str(path.parent) if path.parent.name else path.stem for path in paths]
         if not varies[-1] or len(set(names)) == 1:
             return [
                 "/".join(p for p, v in zip(own[:-1], varies, strict=False) if v) for own in parts

@@ -43,6 +43,7 @@ FORMATS = [
     Format("Spectronaut", "* pg quantity", "* pg quantity"),
     Format("Cufflinks", "tracking id, *fpkm", "*fpkm"),
     Format("GenomeStudio", "*avg signal*, *detection*", "*avg signal*"),
+    Format("GenomeStudio", "*avg beta*, *detection*", "*avg beta*"),
     Format("DIA-NN", "protein group, n sequences", annotations="n proteotypic sequences"),
     Format("DESeq2", "basemean, log2foldchange", annotations="lfcse, stat, pvalue, padj, svalue"),
     Format("limma", "aveexpr, p value", annotations="logfc, t, f, adj p val, b, ci l, ci r"),
@@ -77,7 +78,7 @@ STRANDED_PROGRAM = "STAR"  # Its columns count both strands, the first, and the 
 # What lies among samples' files and is no sample's
 OTHER_FILES = re.compile(
     r"(readme|manifest|md5(sums?)?|checksums?|licen[sc]e|metadata|clinical|annotations?|coldata"
-    r"|design|pheno(types?|data)?|targets|samples|groups|conditions|tx2gene"
+    r"|design|pheno(types?|data)?|targets|samples|groups|conditions|tx2gene|thumbs|desktop"
     r"|.*sample.?(sheet|info|table).*|gdc_manifest.*)(\..*)?|.*log\.(\w+\.)?out|.*sj\.out\.tab"
     r"|.*\.(summary|log|json|ya?ml|html|pdf|png|sh|r|py|md|md5|bam|bai|sam|h5|tar|zip|parcel)",
     re.IGNORECASE,
@@ -136,7 +137,7 @@ PROPERTIES = [
         r"strand|(percent(age)?)?(gene)?gccontent"
         r"|.*(basemean|aveexpr|logcpm|lfcse|log2?fc|foldchange).*",
         r"score|peptides|psms?|sequences|coverage|loc|rank|gc|fc|lfc|stat|statistic|cv"
-        r"|percent(age)?|pct|share|(num|number|count) of",
+        r"|percent(age)?|pct|share|(num|number|count) of|^(n|num)(?= )",
     ),
 ]
 ROW_NUMBERS = re.compile(r"|x( \d+)?|v1|1|unnamed \d+( \d+)?|index|level 0|row( .*)?|no|nr|n|s no")
@@ -148,14 +149,14 @@ SYMBOLS = re.compile(  # Without spaces
 # A sample that is called so may be unlike all the others.
 CONTROLS = re.compile(
     r"\b(blank|water|h2o|buffer|empty|ntc|neg|negative|control|ctrl|mock|input|igg|ref|reference"
-    r"|pool|pooled|qc|standard|wt|normal|universal)\b"
+    r"|pool|pooled|qc|standard|wt|normal|universal|baseline|vehicle|untreated|plasmid)\b"
 )
 
 # The words by which a family of columns is a measure of the samples, or is only about one
 MEASURES = re.compile(
     r"\b(total intensity|intensity [lmh]|unique|razor|lfq|counts?|reads|numreads|tpm|fpkm"
     r"|rpkm|cpm|rpm|intensity|ibaq|abundances?|area|signal|beta"
-    r"|quantity|ratio|raw|norm|normali[sz]ed|vst|rlog|log2|expr|expression|value|mean|avg)\b"
+    r"|quantity|ratio|raw|norm|normali[sz]ed|vst|rlog|log2|scaled|zscore|expr|expression|value|mean|avg)\b"
 )
 ANCILLARIES = re.compile(
     r"\b(p|p ?val(ue)?|q ?val(ue)?|padj|fdr|detection|detp|conf\d*|ci\d*|lo|low|lower|hi|high|upper"

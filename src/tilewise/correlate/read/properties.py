@@ -66,8 +66,8 @@ def row_numbers(columns: Columns, fields: list[int]) -> Iterator[int]:
         ):
             yield i
         elif is_called_so and len(set(values)) == len(values):
-            is_index = not columns.names[i] or columns.plain_names[i].startswith(
-                ("unnamed", "index")
+            is_index = not columns.names[i] or columns.names[i].lower().startswith(
+                ("unnamed", "index", "...")
             )
             if (is_index and i < fields[-1]) or (len(values) >= _LONG_COUNT and (steps > 0).all()):
                 yield i
@@ -162,7 +162,8 @@ def _coordinates(
         if b == a + 1 and START.search(columns.plain_names[a]):
             start, end = columns.values(a), columns.values(b)
             is_ordered = END.search(columns.plain_names[b]) and not (end < start).any()
-            if is_ordered and not samples[0] < a < samples[-1]:
+            is_outside = not samples[0] < a < samples[-1]
+            if is_ordered and is_outside and not columns.likeness(a, samples).is_as_a_sample:
                 yield from (a, b)
 
 

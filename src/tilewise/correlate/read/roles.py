@@ -162,7 +162,8 @@ def _first_holds_values(roles: Roles, columns: Columns, settings: ReadSettings) 
     is_rising = len(values) > 3 and bool((np.diff(values) > 0).all())
     if columns.table.header_line and are_named_alike(name, names) and not likeness.is_far:
         return True
-    if likeness.is_as_a_sample or (not is_whole(values) and not is_rising):
+    is_apart = is_rising or (is_distinct and settings.samples_in == "columns" and likeness.differs)
+    if likeness.is_as_a_sample or not (is_whole(values) or is_apart):
         return True
     if not is_distinct and (settings.samples_in == "rows" or likeness.is_judged):
         return settings.samples_in == "rows" or not likeness.differs
