@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tilewise.io.head import SEPARATORS, Head, Row, split_rows
-from tilewise.io.header import is_id_heading
+from tilewise.io.shape import is_id_heading
 from tilewise.io.spelling import is_number, is_value
 
 _LINES, _ROWS, _CELLS = 400, 20, 300  # So many are judged.

@@ -314,3 +314,8 @@ def test_a_total_beside_rows_that_start_with_zeros(read, rng):
     clean = study(rng, rows=5000)
     clean[:4000] = 0
     assert_same(read(clean.assign(Total=clean.sum(axis=1))), clean)
+
+
+def test_a_first_sample_whose_name_is_like_a_heading_of_ids(read, rng):
+    clean = study(rng, "ratios", ["Sample_A", "Sample_B", "Sample_C"])
+    assert_same(read(clean, index=False), clean)

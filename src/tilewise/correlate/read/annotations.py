@@ -13,8 +13,8 @@ from tilewise.correlate.interpret.confounding import LIBRARY_SIZE, STUDY, UNEVEN
 from tilewise.correlate.read.folders import naturally
 from tilewise.correlate.read.sheets import read_sheet
 from tilewise.correlate.store.cohort import EMBEDDED
-from tilewise.io.header import is_id_heading
 from tilewise.io.rounded import numbers, read_columns
+from tilewise.io.shape import is_id_heading
 from tilewise.io.spelling import UNKNOWN, Spelling, is_missing, is_number
 from tilewise.runtime.errors import counted, quoted, some
 

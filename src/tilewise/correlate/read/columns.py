@@ -15,7 +15,7 @@ from tilewise.io.spelling import is_like_a_number, is_value
 from tilewise.runtime.errors import InputError, nearest, quoted, some
 from tilewise.runtime.threads import slices
 
-_MOST_ROWS, _MOST_COMPARED = 400, 12
+_MOST_ROWS, _MOST_COMPARED, _MOST_NAMES = 400, 12, 200
 
 
 class Columns:
@@ -43,6 +43,11 @@ class Columns:
     def likeness(self, field: int, samples: Sequence[int]) -> Likeness:
         others = [i for i in samples[:: len(samples) // _MOST_COMPARED + 1] if i != field]
         return compare(self.values(field), np.array([*map(self.values, others)]))
+
+    def is_in_a_series(self, field: int, others: Sequence[int]) -> bool:
+        """Tell whether a column is named like one of the others."""
+        names = (self.plain_names[i] for i in others[:_MOST_NAMES] if i != field)
+        return _are_named_alike(self.plain_names[field], names)
 
     def is_text(self, field: int) -> bool:
         """Judge loosely, so that numbers in a wrong form are refused and not set aside."""
@@ -95,7 +100,7 @@ class Columns:
         )
 
 
-def are_named_alike(name: str, others: Iterable[str]) -> bool:
+def _are_named_alike(name: str, others: Iterable[str]) -> bool:
     """Tell whether a plain name belongs to a series with another: s1 with s2, or wt a with ko a."""
     form, words = _form(name), name.split()
     for other in others:

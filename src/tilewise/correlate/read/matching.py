@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from tilewise.io.header import is_id_heading
 from tilewise.io.outline import Outline
+from tilewise.io.shape import is_id_heading
 from tilewise.runtime.errors import InputError, counted, quoted, some
 
 _MOST_COLUMNS = 60  # These are tried for a loose match.

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from tilewise.correlate.read.columns import Columns, are_named_alike
+from tilewise.correlate.read.columns import Columns
 from tilewise.correlate.read.formats import (
     CONTROLS,
     END,
@@ -22,7 +22,7 @@ from tilewise.correlate.read.formats import (
     plain,
 )
 from tilewise.correlate.read.likeness import is_probability, is_whole, present
-from tilewise.io.header import is_id_heading
+from tilewise.io.shape import is_id_heading
 from tilewise.io.summaries import find_summaries, statistics_named
 from tilewise.runtime.errors import InputError, quoted
 
@@ -31,7 +31,9 @@ ROW_NUMBER, DOUBTFUL = "row numbers", "doubtful"
 _NAMES = re.compile("|".join(kind.names for kind in PROPERTIES))
 _HINTS = re.compile(rf"\b({'|'.join(kind.hints for kind in PROPERTIES if kind.hints)})\b")
 _HUMP, _LONGEST_NAME = re.compile(r"(?<=[a-z]{2})(?=[A-Z])"), 60
-_MOST_AT_AN_END, _MOST_SUMMED, _MOST_NEIGHBOURS, _LONG_COUNT = 40, 5000, 200, 8
+_MOST_AT_AN_END, _MOST_SUMMED, _MOST_NEIGHBOURS = 40, 5000, 200
+_SHORT_COUNT, _LONG_COUNT = 4, 8
+_INDEX = re.compile(r"$|unnamed|index|\.\.\.\d", re.IGNORECASE)  # As pandas and readr name it
 _TESTS: dict[str, Callable[[np.ndarray], object]] = {
     "whole": is_whole,
     "positive": lambda values: (present(values) >= 0).all(),
@@ -40,37 +42,32 @@ _TESTS: dict[str, Callable[[np.ndarray], object]] = {
 }
 
 
-def at_the_ends(fields: list[int]) -> list[int]:
+def _at_the_ends(fields: list[int]) -> list[int]:
     return sorted({*fields[:_MOST_AT_AN_END], *fields[-_MOST_AT_AN_END:]})
 
 
 def row_numbers(columns: Columns, fields: list[int]) -> Iterator[int]:
-    """Yield the columns that count the rows. Some may have been dropped, or sorted, since."""
-    for i in at_the_ends(fields):
+    """Yield the columns that count the rows. Some rows may have been dropped, or sorted, since."""
+    for i in _at_the_ends(fields):
         is_called_so = bool(ROW_NUMBERS.fullmatch(columns.plain_names[i]))
         if not (is_called_so or i in (fields[0], fields[-1])):
             continue
         values = columns.values(i)
-        if len(values) < 2 or np.isnan(values).any() or not is_whole(values):
-            continue
-        steps = np.diff(values)
-        counts = values[0] in (0, 1) and (steps == 1).all()
-        others = [j for j in fields[:_MOST_NEIGHBOURS] if j != i]
-        in_a_series = are_named_alike(
-            columns.plain_names[i], (columns.plain_names[j] for j in others)
-        )
         if (
-            counts
-            and len(values) >= (4 if is_called_so else _LONG_COUNT)
-            and (is_called_so or not in_a_series)
+            np.isnan(values).any()
+            or not is_whole(values)
+            or not len(set(values)) == len(values) > 1
         ):
+            continue
+        steps, is_long = np.diff(values), len(values) >= _LONG_COUNT
+        counts = values[0] in (0, 1) and (steps == 1).all() and len(values) >= _SHORT_COUNT
+        if is_called_so:
+            is_index = _INDEX.match(columns.names[i]) and i < fields[-1]
+            is_evident = counts or is_index or (is_long and (steps > 0).all())
+        else:
+            is_evident = counts and is_long and not columns.is_in_a_series(i, fields)
+        if is_evident:
             yield i
-        elif is_called_so and len(set(values)) == len(values):
-            is_index = not columns.names[i] or columns.names[i].lower().startswith(
-                ("unnamed", "index", "...")
-            )
-            if (is_index and i < fields[-1]) or (len(values) >= _LONG_COUNT and (steps > 0).all()):
-                yield i
 
 
 def summaries(columns: Columns, fields: list[int]) -> dict[int, str]:
@@ -112,13 +109,11 @@ def property_named(name: str, values: np.ndarray | None = None) -> tuple[Propert
 def among_features(columns: Columns, fields: list[int]) -> dict[int, str]:
     """Where the columns are features, any kind of value is usual, and only ids are not data."""
     found = {}
-    for i in at_the_ends(fields):
+    for i in _at_the_ends(fields):
         named = property_named(columns.names[i])
         is_ids = named and named[0].noun == "ids" and (named[1] or is_id_heading(columns.names[i]))
-        if is_ids and is_whole(columns.values(i)):
-            others = (columns.plain_names[j] for j in fields[:_MOST_NEIGHBOURS] if j != i)
-            if not are_named_alike(columns.plain_names[i], others):
-                found[i] = "ids"
+        if is_ids and is_whole(columns.values(i)) and not columns.is_in_a_series(i, fields):
+            found[i] = "ids"
     return found
 
 
@@ -149,8 +144,8 @@ def among_samples(columns: Columns, fields: list[int]) -> dict[int, str]:
 
 def _in_a_series(columns: Columns, fields: list[int]) -> list[int]:
     """Leave out the columns near the ends that are named like no other, if they are the fewer."""
-    names = {i: columns.plain_names[i] for i in at_the_ends(fields)}
-    odd = {i for i in names if not are_named_alike(names[i], (names[j] for j in names if j != i))}
+    ends = _at_the_ends(fields)
+    odd = {i for i in ends if not columns.is_in_a_series(i, ends)}
     return [i for i in fields if i not in odd] if 2 * len(odd) < len(fields) else fields
 
 
@@ -170,10 +165,7 @@ def _coordinates(
 def _judge_named(
     columns: Columns, field: int, kind: Property, is_sure: bool, samples: list[int]
 ) -> str:
-    likeness, name = columns.likeness(field, samples), columns.plain_names[field]
-    in_a_series = are_named_alike(
-        name, (columns.plain_names[i] for i in samples[:_MOST_NEIGHBOURS])
-    )
+    likeness, in_a_series = columns.likeness(field, samples), columns.is_in_a_series(field, samples)
     is_before, is_outside = field < samples[0], not samples[0] < field < samples[-1]
     if likeness.is_other_kind:
         return kind.noun
@@ -191,13 +183,13 @@ def _judge_named(
 def _judge_unnamed(columns: Columns, field: int, samples: list[int], is_fenced: bool) -> str:
     """Judge a column near an end, whose name says nothing but may break the samples' pattern."""
     name, others = columns.plain_names[field], [columns.plain_names[i] for i in samples]
-    if len(samples) < 2 or are_named_alike(name, others) or CONTROLS.search(name):
+    if len(samples) < 2 or columns.is_in_a_series(field, samples) or CONTROLS.search(name):
         return ""
     likeness = columns.likeness(field, samples)
     if likeness.follows or not (likeness.differs and likeness.is_judged):
         return ""
     are_numbered = sum(bool(re.search(r"\d", other)) for other in others) >= 0.8 * len(others)
-    are_a_series = all(are_named_alike(a, [b]) for a, b in pairwise(others[-2:]))
+    are_a_series = columns.is_in_a_series(samples[-1], samples[-2:])
     if (are_numbered and not re.search(r"\d", name)) or (is_fenced and are_a_series):
         is_plain = likeness.is_other_kind or likeness.is_far or is_fenced
         return "values unlike the samples'" if is_plain else DOUBTFUL * (not likeness.is_as_wide)

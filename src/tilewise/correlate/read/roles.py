@@ -2,24 +2,23 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from tilewise.correlate.read import properties
-from tilewise.correlate.read.columns import Columns, are_named_alike
+from tilewise.correlate.read.columns import Columns
 from tilewise.correlate.read.families import find_family, unchosen_repeats
+from tilewise.correlate.read.first_column import holds_values, is_headed_as_ids
 from tilewise.correlate.read.formats import FORMATS, OTHER_ROWS, SYMBOLS, Format
-from tilewise.correlate.read.likeness import is_whole, present
+from tilewise.correlate.read.likeness import present
 from tilewise.correlate.read.properties import DOUBTFUL, ROW_NUMBER, property_named
 from tilewise.correlate.read.settings import ReadSettings
 from tilewise.io.head import Row
-from tilewise.io.header import is_id_heading
 from tilewise.io.outline import Outline
+from tilewise.io.shape import is_id_heading
 from tilewise.io.spelling import is_like_a_number, is_number, is_value
 from tilewise.runtime.errors import InputError, quoted
 
 KNOWN, TEXT, DECLARED = "a known annotation", "text", "declared as an annotation"
 
-_IGNORED, _IDS, _MOST_ID_COLUMNS, _SMALLEST_CODE = "in ignore_columns", "ids", 6, 100
+_IGNORED, _IDS, _MOST_ID_COLUMNS = "in ignore_columns", "ids", 6
 
 
 @dataclass
@@ -98,10 +97,10 @@ def _weigh_evidence(
     of_samples, takes_all = settings.samples_in == "columns", bool(settings.sample_columns)
     if known and of_samples and not takes_all:
         _apply_format(roles, columns, known)
-    if roles.values and (is_id_heading(columns.names[0]) or columns.table.gct_sizes):
-        roles.exclude({0: _IDS} if _are_ids(columns, roles.values) else {})
+    if is_headed_as_ids(columns, roles.values):
+        roles.exclude({0: _IDS})
     roles.exclude(dict.fromkeys(properties.row_numbers(columns, roles.values), ROW_NUMBER))
-    if roles.values[:1] == [0] and not _first_holds_values(roles, columns, settings):
+    if roles.values[:1] == [0] and not holds_values(columns, roles.values[1:], settings):
         roles.exclude({0: _IDS})
     if of_samples and not takes_all and (found := find_family(columns, roles.values)):
         main, about = found
@@ -138,45 +137,6 @@ def _values_of(known: Format, roles: Roles, columns: Columns) -> list[int]:
             preferred = [f.samples for f in FORMATS[: FORMATS.index(known)] if f.samples != pattern]
             return sorted({*fields} - {*columns.matching(preferred, True)})
     return []
-
-
-def _are_ids(columns: Columns, fields: list[int]) -> bool:
-    """A sample may be called WT_ID, and stand first in a file without ids."""
-    others = [i for i in fields if i]
-    in_a_series = are_named_alike(columns.plain_names[0], (columns.plain_names[i] for i in others))
-    return not (in_a_series and columns.likeness(0, others).is_as_a_sample)
-
-
-def _first_holds_values(roles: Roles, columns: Columns, settings: ReadSettings) -> bool:
-    """Tell whether numbers in the first column are measurements, and not ids."""
-    name, values, others = columns.plain_names[0], present(columns.values(0)), roles.values[1:]
-    if not all(map(is_value, columns.cells(0))):
-        return False
-    if not (name and others and len(values)):
-        return bool(name and settings.id_column)
-    if settings.id_column or settings.sample_columns:
-        return True
-    likeness = columns.likeness(0, others)
-    names = [columns.plain_names[i] for i in others[:200]]
-    is_distinct = len(set(values)) == len(values) == len(columns.rows)
-    is_rising = len(values) > 3 and bool((np.diff(values) > 0).all())
-    if columns.table.header_line and are_named_alike(name, names) and not likeness.is_far:
-        return True
-    is_apart = is_rising or (is_distinct and settings.samples_in == "columns" and likeness.differs)
-    if likeness.is_as_a_sample or not (is_whole(values) or is_apart):
-        return True
-    if not is_distinct and (settings.samples_in == "rows" or likeness.is_judged):
-        return settings.samples_in == "rows" or not likeness.differs
-    is_plain = is_rising or likeness.differs or not likeness.is_judged
-    if settings.samples_in == "rows" and likeness.is_judged:  # Features differ in any way.
-        is_plain = is_rising or values.min() >= _SMALLEST_CODE
-    if is_distinct and (is_plain or are_named_alike(names[0], names[1:])):
-        return False
-    raise InputError(
-        f"{columns.table.place}: the first column, {quoted(columns.names[0])}, may hold ids or "
-        f'measurements; set id_column: "{columns.names[0]}" or, if there are no ids, '
-        'sample_columns: "*"'
-    )
 
 
 def _id_columns(roles: Roles, columns: Columns, settings: ReadSettings) -> list[int]:

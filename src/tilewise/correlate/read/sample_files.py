@@ -14,8 +14,8 @@ from tilewise.correlate.read.folders import divide_files, name_samples
 from tilewise.correlate.read.formats import MEASURES, SAMPLE_FORMATS, STRANDED_PROGRAM, plain
 from tilewise.correlate.read.settings import ReadSettings
 from tilewise.correlate.read.source import Source, Values, read_whole
-from tilewise.io.header import is_id_heading
 from tilewise.io.outline import Options, open_table
+from tilewise.io.shape import is_id_heading
 from tilewise.io.spelling import is_value
 from tilewise.runtime.errors import InputError, counted, quoted, some
 from tilewise.runtime.progress import Progress
