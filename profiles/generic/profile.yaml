@@ -2,12 +2,13 @@
 # For PBS, SGE and LSF. src/tilewise/workflow/schedulers.py holds the commands of each.
 __use_yte__: true
 __definitions__:
-  - import shlex, sys
+  - import shlex, shutil, sys, sysconfig
   - adapter = shlex.join([sys.executable, "-m", "tilewise.workflow.schedulers"])
+  - cancel = shutil.which("tilewise-cancel", path=sysconfig.get_path("scripts")) or "tilewise-cancel"
 executor: cluster-generic
 cluster-generic-submit-cmd: ?f"{adapter} submit"
 cluster-generic-status-cmd: ?f"{adapter} status"
-cluster-generic-cancel-cmd: ?f"{adapter} cancel"
+cluster-generic-cancel-cmd: ?cancel # One program, which is run without a shell
 jobs: 200 # In the queue at once
 cores: 4 # For one submission at most
 local-cores: 2 # For the trivial steps, on the machine that submits

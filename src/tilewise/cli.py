@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -74,6 +75,7 @@ def run_workflow(arguments: list[str]) -> bool:
     from tilewise.workflow.internals import Command
     from tilewise.workflow.terminal import Terminal
 
+    _use_writable_cache()
     results_list = os.environ.pop(RESULTS_VARIABLE, None)
     command = Command(snakemake_arguments([word for word in arguments if word != "--verbose"]))
     for path in command.config_files:  # Snakemake reads them before the workflow can.
@@ -97,6 +99,17 @@ def run_workflow(arguments: list[str]) -> bool:
         Path(results_list).write_text(json.dumps([*map(str, terminal.results())]))
     gc.freeze()  # The last collection would free nothing of use.
     return succeeded
+
+
+def _use_writable_cache() -> None:
+    """Snakemake, matplotlib and the kernels keep files in the home folder, if they can."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        own = Path(".snakemake/tilewise/cache").absolute()
+        os.environ["XDG_CACHE_HOME"] = str(own)
+        os.environ.setdefault("MPLCONFIGDIR", str(own / "matplotlib"))
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:

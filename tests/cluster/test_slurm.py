@@ -5,6 +5,7 @@ tests' own, since the SLURM plugin calls the controller whenever Snakemake start
 """
 
 import os
+import signal
 import subprocess
 import time
 
@@ -109,3 +110,91 @@ def test_the_generic_profile_retries_and_matches_a_local_run(folders):
     assert len(submitted) == 4
     assert run_command(workflow_command(local, config), local).rules
     assert result_bytes(shared) == result_bytes(local)
+
+
+# On its first attempt, each job says who it is, waits for the word, and meets its fate.
+FATES = """
+import os, pathlib, subprocess, time
+
+def meet(rows, fate):
+    note, job = pathlib.Path(f"{fate}.jobs"), os.environ["SLURM_JOB_ID"]
+    with note.open("a") as file:
+        print(job, file=file)
+    if len(note.read_text().split()) == 1:
+        while not os.path.exists("go"):
+            time.sleep(0.1)
+        if fate == "cancelled":
+            subprocess.run(["scancel", job])
+        if fate == "late":
+            subprocess.run(["scontrol", "update", f"JobId={job}", "EndTime=now"])
+        hoard = b"x" * (1500 * 10**6 * (fate == "greedy"))
+        time.sleep(0 if fate == "finished" else 300)
+    return rows
+"""
+
+
+def wait_for(condition, run, seconds=240):
+    deadline = time.time() + seconds
+    while not condition():
+        assert run.poll() is None and time.time() < deadline
+        time.sleep(0.2)
+
+
+def start_fated_jobs(folder, fates, *options):
+    """Gives the run, once each fate's job is running, and a function from fates to their jobs."""
+    functions = "".join(f"def {fate}(rows): return meet(rows, '{fate}')\n" for fate in fates)
+    (folder / "fates.py").write_text(FATES + functions)
+    (folder / "in.csv").write_text("x\n1\n")
+    jobs = {
+        f: {"input": "in.csv", "steps": [{"map_reduce": {"map": f"fates.py:{f}"}}]} for f in fates
+    }
+    targets = "--", *(f"results/tables/{fate}/result.parquet" for fate in fates)
+    command = workflow_command(folder, {"tables": jobs}, *QUICK, *options, *targets, python=PYTHON)
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "src")}
+    with (folder / "terminal").open("w") as terminal:
+        run = subprocess.Popen(
+            command,
+            cwd=folder,
+            stderr=terminal,
+            env=environment,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+
+    def attempts(fate):
+        note = folder / f"{fate}.jobs"
+        return note.read_text().split() if note.exists() else []
+
+    return run, attempts
+
+
+def test_jobs_that_slurm_has_forgotten_end_as_they_should(tmp_path):
+    fates = "finished", "cancelled", "late", "greedy"
+    options = "--profile", ROOT / "profiles/slurm", "--set-threads", "run_steps=1"
+    options += "--set-resources", "run_steps:mem_mb=1200"
+    run, attempts = start_fated_jobs(tmp_path, fates, *options)
+    try:
+        wait_for(lambda: all(map(attempts, fates)), run)
+        first = [attempts(fate)[0] for fate in fates]
+        run.send_signal(signal.SIGSTOP)  # So it looks again only when all four are forgotten.
+        (tmp_path / "go").touch()
+        wait_for(lambda: not {*first} & {*slurm("squeue", "-h", "-t", "all", "-o", "%i")}, run)
+        run.send_signal(signal.SIGCONT)
+        assert run.wait(300) == 0, (tmp_path / "terminal").read_text()
+    finally:
+        run.kill()
+    states = [slurm("sacct", "-XnP", "-o", "State", "-j", job)[0].split()[0] for job in first]
+    assert states[:3] == ["COMPLETED", "CANCELLED", "TIMEOUT"] and states[3] != "COMPLETED"
+    assert "memory limit" in "".join(p.read_text() for p in tmp_path.rglob(f"{first[3]}.log"))
+    assert [len(attempts(fate)) for fate in fates] == [1, 2, 2, 2]
+
+
+def test_an_interrupted_run_of_the_generic_profile_cancels_its_jobs(tmp_path):
+    run, attempts = start_fated_jobs(tmp_path, ["waiting"], "--profile", ROOT / "profiles/generic")
+    try:
+        wait_for(lambda: attempts("waiting"), run)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) != 0
+    finally:
+        run.kill()
+    assert attempts("waiting")[0] not in running_in(tmp_path)
+    assert "Traceback" not in (tmp_path / "terminal").read_text()

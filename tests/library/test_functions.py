@@ -21,7 +21,7 @@ import os, sys, tilewise
 
 def guard(event, arguments):
     is_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) or event == "os.mkdir"
-    is_kept = any(word in str(arguments[:1]) for word in ("/tilewise/", "__pycache__"))
+    is_kept = any(word in str(arguments[:1]) for word in ("/tilewise/", "__pycache__", os.devnull))
     assert not is_write or is_kept or isinstance(arguments[0], int), (event, arguments)
 
 sys.addaudithook(guard)

@@ -36,10 +36,38 @@ def test_jobs_that_start_together_compile_once_and_not_into_the_install(tmp_path
     assert list(tmp_path.rglob("*.nbc")) and not list((ROOT / "src").rglob("*.nbc"))
 
 
-def test_kernels_run_without_a_writable_cache(tmp_path):
+# NFS wants a file open for reading under a shared lock, and for writing under the other kind.
+FILE_SYSTEMS = {
+    "NFS": "fcntl.fcntl(file, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDWR and errno.EBADF",
+    "no locks": "'home' in file.name and errno.ENOSYS",
+}
+LOCKING = """
+import errno, fcntl, os
+def flock(file, kind, real=fcntl.flock):
+    if code := {}:
+        raise OSError(code, "refused")
+    real(file, kind)
+fcntl.flock = flock
+"""
+
+
+def two_runs(code, folder, cache):
+    env = environment(XDG_CACHE_HOME=str(cache), TMPDIR=str(folder))
+    return [run_command([sys.executable, "-c", code], folder, env=env).terminal for _ in range(2)]
+
+
+@pytest.mark.parametrize("kind", FILE_SYSTEMS)
+def test_kernels_are_kept_on_a_clusters_file_system(tmp_path, kind):
+    runs = two_runs(LOCKING.format(FILE_SYSTEMS[kind]) + RANK, tmp_path, tmp_path / "home")
+    assert runs == ["compiled\n", "loaded\n"]
+    assert any((tmp_path / "home").rglob("*.nbc")) == (kind == "NFS")
+
+
+def test_kernels_run_without_a_writable_cache_and_use_none_that_others_can_write(tmp_path):
     (tmp_path / "file").touch()
-    env = environment(XDG_CACHE_HOME=str(tmp_path / "file"))
-    assert run_command([sys.executable, "-c", RANK], tmp_path, env=env).terminal == "compiled\n"
+    (shared := tmp_path / f"tilewise-{os.getuid()}").mkdir()
+    shared.chmod(0o777)
+    assert two_runs(RANK, tmp_path, tmp_path / "file") == ["compiled\n"] * 2
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")

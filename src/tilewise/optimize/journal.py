@@ -3,7 +3,6 @@
 Each entry carries its length and checksum, so one that a kill or a full disk has torn is dropped.
 """
 
-import fcntl
 import marshal
 import os
 import struct
@@ -16,6 +15,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tilewise.optimize.engines.tasks import Outcome
+from tilewise.runtime.locks import lock
 
 _HEADER = struct.Struct("<II")
 _SYNC_SECONDS = 5
@@ -26,7 +26,7 @@ DOUBTFUL_SECONDS = 5
 class Journal:
     def __init__(self, file: BinaryIO) -> None:
         """`file` is open for reading and appending, without a buffer."""
-        fcntl.lockf(file, fcntl.LOCK_EX)  # A killed run's job may still be on its way out.
+        lock(file)  # A killed run's job may still be on its way out.
         self.file, self.sitting, self.synced = file, time.time(), time.time()
         self.known: dict[int, tuple[np.ndarray, Outcome]] = {}
         entries = [*self._read()]

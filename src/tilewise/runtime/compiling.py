@@ -10,9 +10,10 @@ so unlike nodes can share the folder.
 This is the one module that uses numba's internals, for which its version is pinned.
 """
 
-import fcntl
 import os
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from tilewise.runtime import fingerprint
+from tilewise.runtime.locks import lock
 
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 # Helpers cannot allocate, and in return they count no references, which would slow inner loops.
@@ -67,8 +69,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     load_or_compile = dispatcher.compile
 
     def under_lock(signature: Any) -> Any:
-        with open(folder / f"{function.__name__}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with open(folder / f"{function.__name__}.lock", "a+") as file:
+            lock(file)
             return load_or_compile(signature)
 
     dispatcher.compile = under_lock
@@ -90,13 +92,25 @@ def element_pointer(context: Any, builder: Any, kind: Any, array: Any, index: An
 
 @cache
 def _cache_folder(module: str) -> Path | None:
-    """Return the folder of a module's kernels, or None if it cannot be written or locked."""
+    """Return the folder of a module's kernels. If the user's cache cannot be written or locked, it
+    is among this machine's temporary files, and failing that there is none."""
+    for parent in _users_cache, _private_folder:
+        with suppress(OSError):
+            (folder := parent() / fingerprint.of_module(module)).mkdir(parents=True, exist_ok=True)
+            with open(folder / "lock", "a+") as file:
+                if lock(file, shared=True):
+                    return folder
+    return None
+
+
+def _users_cache() -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(numba.config.CACHE_DIR or home, "tilewise", fingerprint.of_module(module))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with open(folder / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH)
-    except OSError:
-        return None
+    return Path(numba.config.CACHE_DIR or home, "tilewise")
+
+
+def _private_folder() -> Path:
+    """Code is loaded from it, so no other user may have made it or be able to write there."""
+    (folder := Path(tempfile.gettempdir(), f"tilewise-{os.getuid()}")).mkdir(0o700, exist_ok=True)
+    if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode & 0o077:
+        raise PermissionError(folder)
     return folder

@@ -5,6 +5,7 @@ import inspect
 import json
 import logging
 import os
+import signal
 import sys
 import time
 import traceback
@@ -29,6 +30,9 @@ def run(step: Callable[..., None]) -> NoReturn:
     started = time.monotonic()
     try:
         step(**arguments)
+    except KeyboardInterrupt:
+        log.debug("interrupted")
+        sys.exit(128 + signal.SIGINT)
     except Exception as error:
         if not isinstance(error, InputError):
             log.debug(traceback.format_exc())

@@ -1,12 +1,12 @@
 """The one module that touches Snakemake's internals, for which its version is pinned.
 
-Whatever changes Snakemake's behaviour is in `take_over` and `lift_rate_limit`. Neither runs where
-tilewise is a module of another workflow.
+Whatever changes Snakemake's behaviour is in `take_over`, `lift_rate_limit` and
+`keep_track_of_jobs`. None runs where tilewise is a module of another workflow.
 """
 
 import io
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -22,6 +22,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from tilewise.runtime.errors import InputError
 from tilewise.runtime.machine import allocated_cores
+from tilewise.workflow import slurm
 
 Wildcards: TypeAlias = Any  # The values of a job's wildcards, as attributes
 Inputs: TypeAlias = Any  # A job's input files: a list, with names as attributes and a total `size`
@@ -163,6 +164,39 @@ class Snakemake:
         """The limit on job starts protects a queue. Locally it holds the run open for a second."""
         if self._workflow.local_exec:
             self._workflow.scheduler.job_rate_limiter = None
+
+    def keep_track_of_jobs(self) -> None:
+        """On a cluster, cancel also the jobs that are being checked, and settle those that SLURM
+        has forgotten."""
+        if not self._workflow.non_local_exec or self._workflow.dryrun:
+            return
+        executor, being_checked = self._workflow.scheduler._executor, list[Any]()
+        if not hasattr(executor, "check_active_jobs"):
+            return
+        check, cancel = executor.check_active_jobs, executor.cancel_jobs
+        is_slurm = self._workflow.executor_plugin.name == "slurm"
+
+        async def check_all(active: list[Any]) -> AsyncIterator[Any]:
+            being_checked[:] = active  # Meanwhile the executor's own list is empty.
+            unsettled = [job async for job in check(active)]
+            ended = slurm.forgotten([job.external_jobid for job in unsettled] * is_slurm)
+            being_checked[:] = [job for job in unsettled if job.external_jobid not in ended]
+            for job in unsettled:
+                if not (state := ended.get(job.external_jobid)):
+                    yield job
+                elif state == "COMPLETED":
+                    executor.report_job_success(job)
+                else:
+                    executor.report_job_error(job, msg=f"SLURM job {job.external_jobid}: {state}")
+            if is_slurm:
+                pause = min(executor.next_seconds_between_status_checks, slurm.longest_pause())
+                executor.next_seconds_between_status_checks = pause
+
+        def cancel_all(active: list[Any]) -> None:
+            if jobs := {job.external_jobid: job for job in [*active, *being_checked]}:
+                cancel([*jobs.values()])
+
+        executor.check_active_jobs, executor.cancel_jobs = check_all, cancel_all
 
     @property
     def _jobs(self) -> Collection[Any]:

@@ -76,6 +76,7 @@ class Plan:
 
     def on_start(self) -> None:
         self.snakemake.lift_rate_limit()
+        self.snakemake.keep_track_of_jobs()
 
     def on_success(self) -> None:
         set_aside_outdated(self.snakemake)

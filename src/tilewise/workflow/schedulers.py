@@ -2,6 +2,8 @@
 
 Schedulers differ in how long they remember a job that has ended, and in whether they will say. So
 each job writes down its own exit status, and one that has left the queue without that has failed.
+A shared file system may show that status late, and a scheduler may fail to answer, so neither
+silence is believed at once.
 """
 
 import json
@@ -13,13 +15,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from tilewise.runtime.errors import PREFIX
 
 LOGS = Path("logs/cluster")
-_LATENCY_SECONDS = 15  # For an exit status to show on this machine, or a scheduler to answer again
+# NFS may take a file to be absent for 60 s after it was written.
+_LATENCY_SECONDS, _OUTAGE_SECONDS, _QUERY_SECONDS = 120, 3600, 60
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,9 @@ class Scheduler:
     partition: str
     job_id: str  # A pattern for what `submit` prints
     query: str
-    queued: str  # A pattern for what `query` prints while the job waits or runs
+    queued: str  # A pattern for what `query` prints while the job waits or runs,
+    doomed: str  # one for a job that has failed or will never start,
+    ended: str  # and one for a job that has ended either way, or is forgotten
     cancel: str
 
 
@@ -39,26 +46,31 @@ SCHEDULERS = {
         "bsub",
         "bsub -n {threads} -R span[hosts=1] -R rusage[mem={mem_mb}MB] -W {minutes} -o {log}",
         *("-P", "-q", r"Job <(\d+)>"),
-        *("bjobs -noheader -o stat", r"PEND|PROV|RUN|SUSP|WAIT|UNKWN", "bkill"),
+        *("bjobs -noheader -o stat", r"PEND|PROV|RUN|SUSP|WAIT|UNKWN", r"EXIT|ZOMBI"),
+        *(r"DONE|is not found", "bkill"),
     ),
     "sge": Scheduler(
         "qconf",
         "qsub -terse -V -cwd -S /bin/sh -pe {parallel_environment} {threads} -j y -o {log}"
         " -l mem_free={mem_mb_per_thread}M,h_rt={clock}",
         *("-A", "-q", r"(\d+)"),
-        *("qstat -j", r"job_number:", "qdel"),
+        *("qstat -j", r"job_number:", r"error reason|Job is in error state"),
+        *(r"do not exist", "qdel"),
     ),
     "slurm": Scheduler(
         "sbatch",
         "sbatch --parsable -c {threads} --mem {mem_mb} -t {minutes} -o {log}",
         *("-A", "-p", r"(\d+)"),
-        *("squeue -h -o %T -j", r"ING\b|SUSPENDED|REQUEUE", "scancel"),
+        *("squeue -h -t all -o %T -j", r"ING\b|SUSPENDED|STOPPED|REQUEUE"),
+        *(r"CANCELLED|TIMEOUT|FAIL|OUT_OF_MEMORY|DEADLINE", r"COMPLETED|PREEMPTED|Invalid job id"),
+        "scancel",
     ),
     "pbs": Scheduler(
         "qsub",
         "qsub -V -l select=1:ncpus={threads}:mem={mem_mb}mb -l walltime={clock} -j oe -o {log}",
         *("-A", "-q", r"(\S+)"),
-        *("qstat -f", r"job_state = [^CFX]", "qdel"),
+        *("qstat -f", r"job_state = [^CFX]", r"too many failed attempts"),
+        *(r"job_state = [CFX]|Unknown Job Id|Job has finished", "qdel"),
     ),
 }
 
@@ -106,25 +118,62 @@ def submit(scheduler: Scheduler, jobscript: str) -> str:
 
 
 def status(scheduler: Scheduler, ticket: str) -> str:
-    job_id, _, folder = ticket.rpartition("@")
-    record = LOGS / folder / "status"
-    for wait in 0, 1, _LATENCY_SECONDS:
-        time.sleep(wait)
-        if record.exists() and (code := record.read_text().strip()):
-            return "success" if code == "0" else "failed"
-        answer = subprocess.run([*scheduler.query.split(), job_id], capture_output=True, text=True)
-        if re.search(scheduler.queued, answer.stdout):
-            return "running"
+    """Judge a job without waiting, since the others' turn comes only after it."""
+    job_id, _, name = ticket.rpartition("@")
+    record = (folder := LOGS / name) / "status"
+    if not folder.is_dir():  # It is a job of an earlier run, whose logs have been deleted.
+        return "failed"
+    # To list a folder is to have NFS ask about it again.
+    if record.name in os.listdir(folder) and (code := record.read_text().strip()):
+        return "success" if code == "0" else "failed"
+    answer, has_answered = _ask(scheduler, job_id)
+    if re.search(scheduler.doomed, answer):
+        state, patience = "doomed", 0.0
+    elif re.search(scheduler.queued, answer):
+        state, patience = "queued", inf
+    elif has_answered or re.search(scheduler.ended, answer):
+        state, patience = "ended", _LATENCY_SECONDS
+    else:
+        state, patience = "unknown", _OUTAGE_SECONDS
+    if _seconds_in(state, folder) < patience:
+        return "running"
+    cancel(scheduler, [ticket])  # Its retry must not run beside it.
     return "failed"
 
 
+def cancel(scheduler: Scheduler, tickets: list[str]) -> None:
+    job_ids = [ticket.rpartition("@")[0] for ticket in tickets]
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run([scheduler.cancel, *job_ids], capture_output=True, timeout=_QUERY_SECONDS)
+
+
+def cancel_tickets() -> None:
+    """Run as `tilewise-cancel`, since Snakemake takes a program for this and not a command."""
+    cancel(find_scheduler(), sys.argv[1:])
+
+
+def _ask(scheduler: Scheduler, job_id: str) -> tuple[str, bool]:
+    """Return what the scheduler says about a job, and whether it did so without a complaint."""
+    command = [*scheduler.query.split(), job_id]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=_QUERY_SECONDS)
+    except subprocess.TimeoutExpired:
+        return "", False
+    return done.stdout + done.stderr, not (done.returncode or done.stderr)
+
+
+def _seconds_in(state: str, folder: Path) -> float:
+    """Return how long a job has been seen in this state, which is noted in its folder."""
+    note, now = folder / "seen", time.time()
+    seen, _, since = note.read_text().partition(" ") if note.exists() else ("", "", "")
+    if seen != state:
+        note.write_text(f"{state} {now}")
+    return now - float(since) if seen == state else 0
+
+
 def main() -> None:
-    verb, *arguments = sys.argv[1:]
-    scheduler = find_scheduler()
-    if verb == "cancel":
-        subprocess.run([scheduler.cancel, *(ticket.rpartition("@")[0] for ticket in arguments)])
-    else:
-        print({"submit": submit, "status": status}[verb](scheduler, *arguments))
+    verb, argument = sys.argv[1:]
+    print({"submit": submit, "status": status}[verb](find_scheduler(), argument))
 
 
 if __name__ == "__main__":
