@@ -47,9 +47,11 @@ rule write_provenance:
         recipe=plan.provenance.record_recipe,
         job=plan.provenance.job,
         code=plan.provenance.code,
+        stamps=plan.provenance.stamps,
     message:
         "{wildcards.name}: writing the provenance"
     shell:
         "{params.launch:q} provenance/write_provenance --section {wildcards.section}"
         " --name {wildcards.name:q} --job {params.job:q} --code {params.code}"
-        " --checksums {input.checksums:q} --record {output.record:q} --log {log:q}"
+        " --stamps={params.stamps:q} --checksums {input.checksums:q} --record {output.record:q}"
+        " --log {log:q}"

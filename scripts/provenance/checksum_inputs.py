@@ -14,8 +14,9 @@ def checksum_inputs(files: list[Path], checksums: Path) -> None:
 
 
 def _remembered(path: Path, known: Path) -> dict[str, object]:
-    """Jobs that name the same file read it once."""
-    entry = known / fingerprint.of_text(f"{path} {fingerprint.of_file(path)}")
+    """Jobs that name the same file read it once. No edit can keep the time of a file's status."""
+    stamp = f"{fingerprint.of_file(path)}:{path.stat().st_ctime_ns}"
+    entry = known / fingerprint.of_text(f"{path} {stamp}")
     if not entry.exists():
         about = {
             "path": str(path),

@@ -9,9 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tilewise.io.tsv import escape_formula
+from tilewise.tables.plan import SMALL_CELLS, gets_text
 from tilewise.tables.table import BLOCK_BYTES, BLOCK_CELLS, in_batches
-
-SMALL_ROWS, SMALL_CELLS = 100_000, 250_000
 
 _HARMLESS = re.compile(r".|[+-]?[\d.,eE+-]+")
 
@@ -24,7 +23,7 @@ def write_result(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> 
         for batch in in_batches(batches, max(BLOCK_CELLS // max(len(schema), 4), 1), BLOCK_BYTES):
             writer.write_table(pa.Table.from_arrays(batch.combine_chunks().columns, schema=schema))
             rows += len(batch)
-    if rows <= SMALL_ROWS and rows * len(schema) <= SMALL_CELLS:
+    if gets_text(rows, len(schema)):
         write_as_tsv(path, path.with_suffix(".tsv"))
     return rows
 

@@ -16,6 +16,7 @@ SPREADING = "covariance", "correlation", "pca", "sample", "lm", "map_reduce"
 FREE = "group_by", "ungroup", "regroup", "select", "rename"  # These touch no row.
 LIGHT = "covariance", "correlation", "pca", "sample", "select", "rename"  # Hold a block at a time
 
+_SMALL_ROWS, SMALL_CELLS = 100_000, 250_000
 _PART_BYTES = 1 << 32  # Seconds of reading, and less of any statistic: less is not worth a job.
 
 
@@ -99,6 +100,11 @@ class TableJob:
     def is_light(self) -> bool:
         """Tell whether its jobs hold only a few blocks: no query, no groups and no large matrix."""
         return all(step["step"] in LIGHT for step in self.steps) and self.source.is_narrow()
+
+
+def gets_text(rows: int, columns: int) -> bool:
+    """Tell whether a result is small enough to be written as TSV unasked."""
+    return rows <= _SMALL_ROWS and rows * columns <= SMALL_CELLS
 
 
 def functions_of(step: Step) -> list[str]:

@@ -1,12 +1,14 @@
 """Results that a run leaves out of date are moved to results/outdated, lest they pass for current.
 
 Snakemake renews what it is asked for. That leaves the results after a step that failed, those
-beside a single target, and those of a method or pair that is no longer in the config.
+beside a single target, and those of a method or pair that is no longer in the config. It also
+deletes a step's outputs before the step runs, so the last good ones are kept there beforehand.
 """
 
 import logging
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from tilewise.runtime.errors import counted
@@ -14,6 +16,21 @@ from tilewise.workflow.folders import job_folder
 from tilewise.workflow.internals import Snakemake
 
 _OUTDATED = Path("results/outdated")
+
+
+def keep_last_good(snakemake: Snakemake) -> None:
+    """Link the results of each job that has work to do. A copy that is there already is from before
+    a run that failed or was killed, whose own files may be incomplete."""
+    due = {path for path, is_due in snakemake.planned_outputs().items() if is_due}
+    for results in filter(None, {*map(job_folder, due)}):
+        for path in filter(Path.is_file, results.rglob("*")):
+            is_unfinished = path in due and snakemake.recorded_inputs(path) is None
+            if not (is_unfinished or (copy := _OUTDATED / path.relative_to("results")).exists()):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    os.link(path, copy)
+                except OSError:  # Not every file system has links.
+                    shutil.copy2(path, copy)
 
 
 def set_aside_outdated(snakemake: Snakemake) -> None:
@@ -28,9 +45,17 @@ def set_aside_outdated(snakemake: Snakemake) -> None:
         for path in filter(Path.exists, outdated):
             shutil.rmtree(paths[path], ignore_errors=True)
             os.renames(path, paths[path])
+        for inner, _, _ in os.walk(aside, topdown=False):
+            with suppress(OSError):  # Only the empty ones go.
+                os.removedirs(inner)
+        kept = (
+            aside / path.relative_to(results) for path in verdicts if job_folder(path) == results
+        )
         if outdated:
             moved = counted(len(outdated), "outdated result")
             snakemake.tell(logging.WARNING, f"Moved {moved} to {aside}")
+        elif any(map(Path.exists, kept)):
+            snakemake.tell(logging.WARNING, f"The last good results are in {aside}")
 
 
 def _is_outdated(path: Path, verdicts: dict[Path, bool], snakemake: Snakemake) -> bool:

@@ -13,7 +13,7 @@ from tilewise.runtime.threads import ONE_BLAS_THREAD
 from tilewise.workflow.failures import Explanations
 from tilewise.workflow.folders import SECTIONS
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards, make_records_marker
-from tilewise.workflow.outdated import set_aside_outdated
+from tilewise.workflow.outdated import keep_last_good, set_aside_outdated
 from tilewise.workflow.plans.align import AlignPlan
 from tilewise.workflow.plans.correlate import CorrelatePlan
 from tilewise.workflow.plans.optimize import OptimizePlan
@@ -77,6 +77,7 @@ class Plan:
     def on_start(self) -> None:
         self.snakemake.lift_rate_limit()
         self.snakemake.keep_track_of_jobs()
+        keep_last_good(self.snakemake)
 
     def on_success(self) -> None:
         set_aside_outdated(self.snakemake)

@@ -21,6 +21,9 @@ class ProvenancePlan:
     def file_arguments(self, wildcards: Wildcards, input: Inputs) -> list[str]:
         return as_arguments(input.files)
 
+    def stamps(self, wildcards: Wildcards) -> str:
+        return " ".join(map(fingerprint.of_text, of_files(*self.files(wildcards)).values()))
+
     def results(self, wildcards: Wildcards) -> list[str]:
         section = self.sections[wildcards.section]
         return section.results(wildcards.name) + section.awaited(wildcards.name)

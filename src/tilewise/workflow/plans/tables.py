@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 
 from tilewise.config.table_steps import make_plan
 from tilewise.runtime import user_code
-from tilewise.tables.plan import Source, TableJob
+from tilewise.tables.plan import Source, TableJob, gets_text
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.recipes import Recipe, of_files, of_settings, of_steps
 from tilewise.workflow.resources import Needs
@@ -27,6 +28,20 @@ class TablesPlan(Section):
     def results(self, name: str) -> list[str]:
         outputs = self.snakemake.outputs
         return outputs("run_steps", "result", name=name) + outputs("report_table", name=name)
+
+    def known_extras(self, name: str) -> list[str]:
+        """A small result's TSV is written along with it, and by a step of its own if it is lost."""
+        (result,) = self.snakemake.outputs("run_steps", "result", name=name)
+        (text,) = self.snakemake.outputs("write_text", name=name)
+        if os.path.exists(text) or not self.snakemake.is_current(Path(result)):
+            return []
+        import pyarrow.parquet as pq  # Most runs do without it.
+
+        try:
+            stored = pq.read_metadata(result)
+        except (OSError, ValueError):  # It was cut short, and is about to be made again.
+            return []
+        return [text] * gets_text(stored.num_rows, len(stored.schema.to_arrow_schema()))
 
     def files(self, name: str) -> list[str]:
         plan = self.plans[name]
