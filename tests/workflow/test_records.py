@@ -28,6 +28,10 @@ def test_failed_reruns_keep_the_last_good_results_apart_and_a_lost_tsv_returns(t
     for column in "yz":
         assert "results/outdated/tables/a" in run(tmp_path, [{"arrange": column}]).terminal
         assert result_bytes(tmp_path) == {f"outdated/{name}": good[name] for name in good}
+    (tmp_path / RESULTS).mkdir(parents=True, exist_ok=True)
+    (tmp_path / RESULTS / "report.html").write_text("cut short by a kill")
+    assert run(tmp_path, [{"arrange": "y"}]).status
+    assert result_bytes(tmp_path) == {f"outdated/{name}": good[name] for name in good}
     assert run(tmp_path, [{"arrange": "x desc"}]).rules
     assert not (tmp_path / "results/outdated").exists()
 

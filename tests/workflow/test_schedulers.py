@@ -30,7 +30,7 @@ CASES = {
         "job_state = H\ncomment = job held, too many failed attempts to run",
     ),
     "sge": Case(
-        "17",
+        "Maintenance on 3 May\n17",
         "-pe smp 4 ",
         "job_number: 17",
         "Following jobs do not exist: 17",

@@ -36,10 +36,13 @@ def keep_last_good(snakemake: Snakemake) -> None:
 def set_aside_outdated(snakemake: Snakemake) -> None:
     """Go through the jobs of this run. A copy that was set aside goes once it is made afresh."""
     verdicts = snakemake.planned_outputs()
+    due = {path for path, is_due in verdicts.items() if is_due}
     for results in sorted({folder for path in verdicts if (folder := job_folder(path))}):
         aside = _OUTDATED / results.relative_to("results")
         paths = {path: aside / path.relative_to(results) for path in results.rglob("*")}
         outdated = sorted(path for path in paths if _is_outdated(path, verdicts, snakemake))
+        for path in (path for path in outdated if path in due and paths[path].exists()):
+            _remove(path)  # It is the same as its copy, or else was cut short.
         for path in filter(Path.is_file, paths):
             paths[path].unlink(missing_ok=True)
         for path in filter(Path.exists, outdated):
@@ -56,6 +59,13 @@ def set_aside_outdated(snakemake: Snakemake) -> None:
             snakemake.tell(logging.WARNING, f"Moved {moved} to {aside}")
         elif any(map(Path.exists, kept)):
             snakemake.tell(logging.WARNING, f"The last good results are in {aside}")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _is_outdated(path: Path, verdicts: dict[Path, bool], snakemake: Snakemake) -> bool:

@@ -53,14 +53,14 @@ SCHEDULERS = {
         "qconf",
         "qsub -terse -V -cwd -S /bin/sh -pe {parallel_environment} {threads} -j y -o {log}"
         " -l mem_free={mem_mb_per_thread}M,h_rt={clock}",
-        *("-A", "-q", r"(\d+)"),
+        *("-A", "-q", r"(?m)^(\d+)(;.*)?$"),
         *("qstat -j", r"job_number:", r"error reason|Job is in error state"),
         *(r"do not exist", "qdel"),
     ),
     "slurm": Scheduler(
         "sbatch",
         "sbatch --parsable -c {threads} --mem {mem_mb} -t {minutes} -o {log}",
-        *("-A", "-p", r"(\d+)"),
+        *("-A", "-p", r"(?m)^(\d+)(;.*)?$"),
         *("squeue -h -t all -o %T -j", r"ING\b|SUSPENDED|STOPPED|REQUEUE"),
         *(r"CANCELLED|TIMEOUT|FAIL|OUT_OF_MEMORY|DEADLINE", r"COMPLETED|PREEMPTED|Invalid job id"),
         "scancel",
@@ -68,7 +68,7 @@ SCHEDULERS = {
     "pbs": Scheduler(
         "qsub",
         "qsub -V -l select=1:ncpus={threads}:mem={mem_mb}mb -l walltime={clock} -j oe -o {log}",
-        *("-A", "-q", r"(\S+)"),
+        *("-A", "-q", r"(?m)^(\d\S*)$"),
         *("qstat -f", r"job_state = [^CFX]", r"too many failed attempts"),
         *(r"job_state = [CFX]|Unknown Job Id|Job has finished", "qdel"),
     ),

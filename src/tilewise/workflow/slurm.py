@@ -24,7 +24,9 @@ def longest_pause() -> float:
 def forgotten(job_ids: Collection[str]) -> dict[str, str]:
     """Return the state in which each forgotten job ended. It is LOST if no account has it."""
     listed = (
-        _ask("squeue", "--noheader", "--states=all", "--me", "--format=%i") if job_ids else None
+        _ask("squeue", "--noheader", "--all", "--states=all", "--me", "--format=%i")
+        if job_ids
+        else None
     )
     if listed is None or not (gone := [i for i in job_ids if i not in listed.split()]):
         return {}
@@ -34,6 +36,8 @@ def forgotten(job_ids: Collection[str]) -> dict[str, str]:
         return {}  # They are out of reach for now.
     states = dict(re.findall(r"^(\S+)\|(\w+)", accounts or "", re.MULTILINE))
     ended = {i: states.get(i, "LOST") for i in gone}
+    if lost := [i for i in gone if i not in states]:
+        _ask("scancel", *lost)  # Should one be alive, its retry must not run beside it.
     return {i: s for i, s in ended.items() if s in ("COMPLETED", "LOST") or _FAILED.search(s)}
 
 
