@@ -38,6 +38,10 @@ NOON = datetime.datetime(2020, 1, 31, 12)
         ("1e-300", "-Inf", (1e-300, -np.inf)),
         ("a", "# kept", ("a", "# kept")),
         ("1.5", "..", (1.5, None)),
+        ("1.5", "NR", (1.5, None)),
+        ("1", "X", ("1", "X")),
+        ("01/2020", "Fri 31 Jan 2020", (DAY.replace(day=1), DAY)),
+        ("31Jan20:12:00:00", "NA", (NOON, None)),
         ("-", "+", ("-", "+")),
         ("$7", '"-$1,234.50"', (7.0, -1234.5)),
         ("7.5 %", "12%", (7.5, 12.0)),
@@ -114,6 +118,8 @@ def test_files_as_they_are_saved(content, job):
         ("id, a, b\nx,NA,NA\ny,c,2\n", {}, {"id": ["x", "y"], "a": [None, "c"], "b": [None, 2]}),
         ("a,b\n", {}, {"a": [], "b": []}),
         ("name,,\nAnn,1,2\n", {}, {"name": ["Ann"], "V2": [1], "V3": [2]}),
+        ("#SampleID\tn\n#q2:types\tnumeric\ns1\t5\n", {}, {"#SampleID": ["s1"], "n": [5]}),
+        ("w\n1.5\nM\n2.5\nM\n3\n", {}, {"w": [1.5, None, 2.5, None, 3]}),
         (",a\n0,5\n", {}, {"V1": [0], "a": [5]}),
         ("a\tb\nr\t1\t2\n", {}, {"V1": ["r"], "a": [1], "b": [2]}),
         ("0.125,2\n3,4\n", {}, {"V1": [0.125, 3], "V2": [2, 4]}),
@@ -243,6 +249,7 @@ YEARS = "year,beds,rate\n2020,24,0.5\n2021,31,0.25\n2022,18,0.75\n"
         YEARS.replace("rate\n", "rate\nyears,count,mg/L\n"),
         YEARS.replace("rate\n", "rate\nID,count,%\n"),
         YEARS.replace("0.5\n", "0.5\n2020 total,24,\n") + "Later total,49,\nTotal,73,\n",
+        YEARS.replace("rate\n", "rate\n,[count],[kg]\n"),
         "#Year,Beds,Rate\n#NUMBER,NUMBER,NUMBER\n#1,1,1\n" + YEARS,
     ],
 )
@@ -321,7 +328,13 @@ def test_a_workbooks_numbers_are_never_respelt(job, tmp_path):
 
 @pytest.mark.parametrize("blocks", [1, 4])
 @pytest.mark.parametrize(
-    "days", [["13/01/2024", "31/02/2024"], ["13/01/2024", "01/13/2024"], ["24-01-15", "23-12-01"]]
+    "days",
+    [
+        ["13/01/2024", "31/02/2024"],
+        ["13/01/2024", "01/13/2024"],
+        ["24-01-15", "23-12-01"],
+        ["Jan-24", "Apr-24"],
+    ],
 )
 def test_dates_that_cannot_be_read_are_not_sorted_as_text(days, blocks, job):
     text = "n,d\n" + "".join(f"1,{day}\n" for day in days)

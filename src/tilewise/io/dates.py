@@ -27,11 +27,13 @@ _FORMS = [
         rf"{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?(?P<year>(1[6-9]|2[01])?\d\d)",
         rf"{_MONTH}[- ]{_DAY},?[- ](?P<year>(1[6-9]|2[01])?\d\d)",
         rf"{_MONTH}[-/ ](?P<year>(1[6-9]|2[01])\d\d)",
+        r"(?P<month>0[1-9]|1[012])/(?P<year>(19|20)\d\d)",
         rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}",
     )
 ]
-_UNREAD = re.compile(r"\d\d-[01]\d-\d\d|[01]\d\.[0-3]\d\.(19|20)\d\d")
-_PARTS = r"^(?P<day>[^:]*?)(?:,?[T ] *(?P<clock>\d\d?:.*))?$"
+_UNREAD = re.compile(rf"\d\d-[01]\d-\d\d|[01]\d\.[0-3]\d\.(19|20)\d\d|(?i:{_MONTH})-\d\d")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ", re.IGNORECASE)
+_PARTS = r"^(?P<day>[^:]*?)(?:,?[T :] *(?P<clock>\d\d?:.*))?$"
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d{1,6})?))? ?([AaPp][Mm])?")
 _LAST_SHORT_YEAR = 49  # It is 2049, and 50 is 1950.
 _EPOCH, _MICROSECONDS = date(1970, 1, 1).toordinal(), 10**6
@@ -72,6 +74,7 @@ def to_dates(strings: pa.Array, is_month_first: bool) -> tuple[pa.Array, set[str
 
 
 def _fields(text: str) -> dict[str, str]:
+    text = _WEEKDAY.sub("", text)
     return next((match.groupdict() for form in _FORMS if (match := form.fullmatch(text))), {})
 
 

@@ -83,6 +83,8 @@ def _is_header(path: Path, row: Row, shape: Shape) -> bool:
 
 
 def _is_subheading(row: Row, shape: Shape) -> bool:
+    if row[0].startswith("#q2:"):  # QIIME's types
+        return True
     if shape.numeric and shape.length > 1 and not "".join(row.cells).strip("-=:"):
         return True  # A rule under the header, or no units at all
     return are_units(row, shape) or len({*words_above_numbers(row, shape)}) > 3

@@ -1,7 +1,7 @@
 """Which marks a file uses for decimals, thousands and missing values."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tilewise.io.spelling import (
@@ -16,23 +16,27 @@ from tilewise.io.spelling import (
 )
 
 _AMOUNT = "trace|low|high|many|few|nil|zero|below|above|over|under|saturated|lo[dq]|b[dlq][lq]"
-_WORD = re.compile(rf"(?!.*\b({_AMOUNT})\b)[^\W\d]\D{{2,30}}")  # It says nothing of the value.
+_WORD = re.compile(rf"(?!.*\b({_AMOUNT})\b)[^\W\d]\D{{0,30}}")  # It says nothing of the value.
 
 
 def find_spelling(columns: Sequence[Sequence[str]], separator: str, decimal: str) -> Spelling:
     """Judge by some cells of each column. Those that are mostly text have no say."""
-    words, numeric = Counter[str](), []
+    words, numeric = defaultdict[str, list[bool]](list), []
     for column in columns:
         cells = [cell.strip(UNITS + GROUPERS) for cell in column]
         own = [*filter(is_number, cells)]
         others = [c.lower() for c in cells if not is_value(c)] if len(own) < len(cells) else []
         if len(own) > len(others) and not are_codes(cells):
             numeric.append(own)
-            words.update(set(others))
-    # One word where several columns have no number, and nothing else, is the file's own mark.
-    word, spread = next(iter(words.items())) if len(words) == 1 else ("", 0)
+            has_fractions = any("." in cell for cell in own)
+            for word, count in Counter(others).items():
+                words[word].append(has_fractions and count > 1)
+    # A word is the file's own mark if there is no other, and it stands in several columns or recurs
+    # among fractions. Among whole numbers alone it may be a category, as chromosome X is.
+    word, recurs = next(iter(words.items())) if len(words) == 1 else ("", [False])
+    is_mark = _WORD.fullmatch(word) and (all(recurs) or (len(recurs) > 1 and len(word) > 2))
     mark, doubt = _decimal_mark(numeric, separator) if decimal == "auto" else (decimal, "")
-    return Spelling(mark, word if spread > 1 and _WORD.fullmatch(word) else "", doubt)
+    return Spelling(mark, word if is_mark else "", doubt)
 
 
 def _decimal_mark(columns: list[list[str]], separator: str) -> tuple[str, str]:

@@ -124,7 +124,9 @@ def words_above_numbers(row: Row, shape: Shape) -> list[str]:
     own = [(i, cell) for i, cell in enumerate(row.cells[:JUDGED_FIELDS]) if is_word(cell)]
     if any(other[i] == cell for i, cell in own for other in shape.rows if other is not row):
         return []
-    words = [row[i] for i in shape.numeric if is_word(row[i]) and (i or is_unit(row[i]))]
+    cells = [(i, row[i]) for i in shape.numeric]
+    # A unit in brackets is spelt as a placeholder is.
+    words = [c for i, c in cells if (i and is_word(c)) or is_unit(c.strip("[]"))]
     return words if 2 * len(words) >= len(shape.numeric) else []
 
 

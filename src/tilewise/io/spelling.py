@@ -16,13 +16,14 @@ _FILLERS = "\N{EN DASH}\N{EM DASH}\N{HORIZONTAL ELLIPSIS}.:*#_-"
 # These say that a value is not known, in a column of any kind.
 UNKNOWN = (
     r"|n/?a|n\.a\.?|<na>|[+-]?nan|nat|null|\\n|\?+|'?--+"
-    r"|\[?(unknown|missing|discrepancy|pending|no data"
-    r"|not[ _](available|applicable|assessed|collected|evaluated|recorded|reported))\]?"
+    r"|[(\[]?(unknown|missing|discrepancy|pending|no data"
+    r"|not[ _](available|applicable|assessed|collected|evaluated|provided|recorded|reported))[)\]]?"
     r"|#(n/?[adv]|[¡¿]?[a-z]+(/0)?[!?])|err:5\d\d"  # A spreadsheet's errors, in any language
 )
 # These can be categories, and are missing values only where the others are numbers or dates.
 NO_VALUE = (
     rf"{UNKNOWN}|none|[{_FILLERS}]+|n[./]?d\.?|-?1\.#(qnan|ind)0*|\[[a-z ]+\]"
+    r"|n\. ?[a-z]{1,3}\.|nr|nk|unk|\(x\)|suppressed|withheld|refused"
     r"|filtered|undetermined|undefined|no[ _]?value|not[ _](detected|determined|found|measured)"
 )
 

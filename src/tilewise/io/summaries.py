@@ -19,6 +19,7 @@ _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
         np.nansum,
     ),
     "mean": (r"(base|row|col)?(means?|averages?|avg)|mittelwert|moyenne|平均", np.nanmean),
+    "count": ("count", lambda values, axis: np.isfinite(values).sum(axis)),
     "median": ("median", np.nanmedian),
     "minimum": ("min|minimum", np.nanmin),
     "maximum": ("max|maximum", np.nanmax),
@@ -28,7 +29,7 @@ _STATISTICS: dict[str, tuple[str, Callable[..., Any]]] = {
 _ORDERS = "median", "minimum", "maximum"  # These equal one of the values, which is less telling.
 _WORD = re.compile("|".join(f"(?P<{name}>{words})" for name, (words, _) in _STATISTICS.items()))
 _HINT = re.compile(
-    "tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var|合|平"
+    "tot|sum|som|ges|all|mea|av|mit|moy|med|min|max|sd|std|dev|var|count|合|平"
 )  # Of those words
 _TOTAL = re.compile(r"(.*\W)?(grand|sub)?totals?\W*|\W*(sub)?totals?(:| for| of).*", re.IGNORECASE)
 _PLAIN = re.compile(rf"{_TOTAL.pattern}|\W*(sum|mean|average|avg)\W*", re.IGNORECASE)
@@ -47,7 +48,8 @@ def statistic_named(label: str) -> str | None:
     if len(label) > _LONGEST_LABEL or not _HINT.search(label.lower()):
         return None
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", label).lower())
-    return next((m.lastgroup for w in words[-1:] + words[:1] if (m := _WORD.fullmatch(w))), None)
+    kind = next((m.lastgroup for w in words[-1:] + words[:1] if (m := _WORD.fullmatch(w))), None)
+    return None if kind == "count" and len(words) > 1 else kind  # As of the sample wt_1_count
 
 
 def statistics_named(labels: Sequence[str]) -> dict[int, str]:
@@ -76,7 +78,7 @@ def find_summaries(labels: Sequence[str], values: np.ndarray, is_mixed: bool = F
             is_at_end, is_plainly_so = not plain[0] < i < plain[-1], _PLAIN.fullmatch(labels[i])
             # A gene called MIN may be the least, by being zero, and Max may be the oldest.
             is_alone = not (is_at_end and len(named) > 1)
-            if is_alone and kind in _ORDERS and (is_mixed or not np.ptp(values[i]) > 0):
+            if is_alone and kind in (*_ORDERS, "count") and (is_mixed or not np.ptp(values[i]) > 0):
                 continue
             if is_mixed and not (is_at_end or _TOTAL.fullmatch(labels[i])):
                 continue
@@ -161,7 +163,7 @@ def _digits(row: np.ndarray, others: np.ndarray, kind: str, needs_all: bool) -> 
     is_judged, agrees = np.isfinite(row + expected), np.abs(row - expected) <= tolerance
     if needs_all and not agrees[is_judged].all():
         return 0
-    scale = np.abs(expected) if kind == "sum" else np.nanstd(others, axis=0)
+    scale = np.abs(expected) if kind in ("sum", "count") else np.nanstd(others, axis=0)
     digits = np.log10(np.fmax(scale / tolerance, 1))[agrees].sum()
     return float(digits / 3 if kind in _ORDERS else digits)
 

@@ -45,7 +45,7 @@ def _is_remark(comment: Row, below: list[Row], shape: Shape, is_prose: bool) -> 
         return True
     spanning = [*filter(shape.spans, below)]
     plain = next((row for row in spanning if not row.is_comment), None)
-    if plain is None:
+    if plain is None or spanning[0][0].startswith("#q2:"):
         return False
     if plain is not spanning[0] and (not spanning[0].has_number or shape.names_columns(plain)):
         return True

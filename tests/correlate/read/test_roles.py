@@ -319,3 +319,24 @@ def test_a_total_beside_rows_that_start_with_zeros(read, rng):
 def test_a_first_sample_whose_name_is_like_a_heading_of_ids(read, rng):
     clean = study(rng, "ratios", ["Sample_A", "Sample_B", "Sample_C"])
     assert_same(read(clean, index=False), clean)
+
+
+def test_mixed_measurements_stay_whatever_they_are_called(read, rng):
+    scores = {f"{subject}_score": rng.integers(40, 100, 30) for subject in ("math", "reading")}
+    pupils = pd.DataFrame(scores | {"gpa": rng.uniform(2, 4, 30).round(2)}).add_prefix("p", axis=0)
+    assert_same(read(pupils), pupils)
+
+
+def test_what_keeps_a_total_company(read, rng):
+    clean = study(rng)
+    totals = clean.sum(axis=1)
+    assert_same(
+        read(clean.assign(Total=totals, **{"% of total": 100 * totals / totals.sum()})), clean
+    )
+    assert_same(read(pd.concat([clean, clean.agg(["mean", "count"]).round(2)])), clean)
+
+
+def test_row_numbers_that_a_sort_has_shuffled(read, rng):
+    clean = study(rng)
+    table = clean.reset_index().set_axis(pd.Index(rng.permutation(60) + 1, name="X"))
+    assert [*read(table).index] == [*clean.index]

@@ -137,7 +137,7 @@ PROPERTIES = [
         r"strand|(percent(age)?)?(gene)?gccontent"
         r"|.*(basemean|aveexpr|logcpm|lfcse|log2?fc|foldchange).*",
         r"score|peptides|psms?|sequences|coverage|loc|rank|gc|fc|lfc|stat|statistic|cv"
-        r"|percent(age)?|pct|share|(num|number|count) of|^(n|num)(?= )",
+        r"|percent(age)?|pct|share|10lg p|(num|number|count) of|^(n|num)(?= )",
     ),
 ]
 ROW_NUMBERS = re.compile(r"|x( \d+)?|v1|1|unnamed \d+( \d+)?|index|level 0|row( .*)?|no|nr|n|s no")
@@ -155,11 +155,11 @@ CONTROLS = re.compile(
 # The words by which a family of columns is a measure of the samples, or is only about one
 MEASURES = re.compile(
     r"\b(total intensity|intensity [lmh]|unique|razor|lfq|counts?|reads|numreads|tpm|fpkm"
-    r"|rpkm|cpm|rpm|intensity|ibaq|abundances?|area|signal|beta"
+    r"|rpkm|cpm|rpm|intensity|ibaq|abundances?|area|height|signal|beta"
     r"|quantity|ratio|raw|norm|normali[sz]ed|vst|rlog|log2|scaled|zscore|expr|expression|value|mean|avg)\b"
 )
 ANCILLARIES = re.compile(
     r"\b(p|p ?val(ue)?|q ?val(ue)?|padj|fdr|detection|detp|conf\d*|ci\d*|lo|low|lower|hi|high|upper"
-    r"|cov|se|sem|stderr|sd|std"
+    r"|cov|psms?|spec|se|sem|stderr|sd|std"
     r"|stdev|err|error|cv|var|n?beads|narrays|length|peptides|coverage|flag|call|status|quality)\b"
 )

@@ -20,6 +20,7 @@ class Likeness(NamedTuple):
     follows: bool = False  # It rises and falls with the samples, as they do with each other.
     strays: bool = False  # They agree with each other, and not with it.
     is_as_wide: bool = False  # Its low and its high values are about theirs.
+    samples_agree: bool = False  # They are correlated with each other.
     is_judged: bool = False  # There are rows enough to have seen a difference.
 
     @property
@@ -60,6 +61,7 @@ def compare(column: np.ndarray, samples: np.ndarray) -> Likeness:
         mutual > _UNRELATED and related > max(mutual - _SLACK, _UNRELATED),
         mutual > _AGREEING and related < _UNRELATED and not is_sparse,
         _is_as_wide(own, others),
+        mutual > _AGREEING,
         is_judged,
     )
 

@@ -62,7 +62,7 @@ def row_numbers(columns: Columns, fields: list[int]) -> Iterator[int]:
         steps, is_long = np.diff(values), len(values) >= _LONG_COUNT
         counts = values[0] in (0, 1) and (steps == 1).all() and len(values) >= _SHORT_COUNT
         if is_called_so:
-            is_index = _INDEX.match(columns.names[i]) and i < fields[-1]
+            is_index = i < fields[-1] and (_INDEX.match(columns.names[i]) or columns.is_text(i + 1))
             is_evident = counts or is_index or (is_long and (steps > 0).all())
         else:
             is_evident = counts and is_long and not columns.is_in_a_series(i, fields)
@@ -96,7 +96,7 @@ def summaries(columns: Columns, fields: list[int]) -> dict[int, str]:
 
 def property_named(name: str, values: np.ndarray | None = None) -> tuple[Property, bool] | None:
     """Return what a name stands for, if the values fit it, and whether it is hardly a sample's."""
-    words = plain(_HUMP.sub(" ", name))
+    words = plain(_HUMP.sub(" ", name.replace("%", " percent ")))
     joined = words.replace(" ", "")
     if len(joined) > _LONGEST_NAME or not (_NAMES.fullmatch(joined) or _HINTS.search(words)):
         return None
@@ -167,6 +167,10 @@ def _judge_named(
 ) -> str:
     likeness, in_a_series = columns.likeness(field, samples), columns.is_in_a_series(field, samples)
     is_before, is_outside = field < samples[0], not samples[0] < field < samples[-1]
+    are_a_series = columns.is_in_a_series(samples[-1], samples)
+    if likeness.is_judged and not (are_a_series or likeness.samples_agree):
+        # Beside mixed measurements, a length or a score is as likely one more.
+        return "" if not is_sure else kind.noun if likeness.is_far or len(samples) < 2 else DOUBTFUL
     if likeness.is_other_kind:
         return kind.noun
     if in_a_series or (likeness.is_as_a_sample and not (is_sure and is_outside)):
