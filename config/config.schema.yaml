@@ -228,6 +228,11 @@ properties:
           type: [string, "null"]
           format: file
           default: null
+        watch: &watch
+          description: The files and folders that a command or a compiled library of yours reads, in place of the whole working folder.
+          type: array
+          items: {type: string, format: path}
+          default: []
         matcher_memory:
           description: The megabytes requested for an external matcher, and LogMap's heap.
           type: integer
@@ -286,6 +291,7 @@ properties:
           description: What to do with rows that sum up the others. `auto` drops those that their labels and values both show, and asks about the doubtful ones.
           enum: [auto, keep, drop]
           default: auto
+        watch: *watch
         text_columns: &table_text_columns
           description: Columns of delimited text to keep as they are written, NA too.
           type: array
@@ -365,7 +371,7 @@ properties:
               items: {type: string}
               default: []
             data:
-              description: The files that an evaluation reads. A change to one reruns the search.
+              description: The files that `setup` is given. A change to one, as to any that the code reads, reruns the search.
               type: array
               items: {type: string, format: file}
               default: []
@@ -415,6 +421,7 @@ properties:
           type: number
           exclusiveMinimum: 0
           default: 3600
+        watch: *watch
         warm_start:
           description: Whether a changed problem starts from the last population of its previous version.
           type: boolean

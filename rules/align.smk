@@ -75,12 +75,13 @@ rule match_part:
         launch=plan.launch,
         recipe=align.mappings_recipe,
         settings=align.matcher_settings,
+        watch=align.watch,
     message:
         "{wildcards.name}: {wildcards.pair}, matching ({wildcards.part})"
     shell:
         "{params.launch:q} align/match_part --source {input.source:q} --target {input.target:q}"
         " --background {input.background:q} --settings {params.settings:q}"
-        " --mappings {output.mappings:q} --log {log:q}"
+        " --watch {params.watch:q} --mappings {output.mappings:q} --log {log:q}"
 
 
 # Snakemake does not ask whether a job that waits for a checkpoint is out of date. This rule does the

@@ -80,6 +80,7 @@ rule search_seed:
         settings=optimize.search_settings,
         engine=optimize.engine,
         code=optimize.search_code,
+        watch=optimize.watch,
         checkpoints="results/checkpoints/{name}",
     message:
         "{wildcards.name}: searching with seed {wildcards.seed}"
@@ -88,7 +89,7 @@ rule search_seed:
         " --cohort {input.cohort:q} --plan {params.settings:q} --engine {params.engine:q}"
         " --seed {wildcards.seed} --version {input.version:q} --code {params.code}"
         " --checkpoints {params.checkpoints:q} --evaluations {output.evaluations:q}"
-        " --record {output.record:q} --threads {threads} --log {log:q}"
+        " --record {output.record:q} --watch {params.watch:q} --threads {threads} --log {log:q}"
 
 
 rule merge_seeds:

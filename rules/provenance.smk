@@ -48,10 +48,11 @@ rule write_provenance:
         job=plan.provenance.job,
         code=plan.provenance.code,
         stamps=plan.provenance.stamps,
+        watch=plan.provenance.watch,
     message:
         "{wildcards.name}: writing the provenance"
     shell:
         "{params.launch:q} provenance/write_provenance --section {wildcards.section}"
         " --name {wildcards.name:q} --job {params.job:q} --code {params.code}"
         " --stamps={params.stamps:q} --checksums {input.checksums:q} --record {output.record:q}"
-        " --log {log:q}"
+        " --watch {params.watch:q} --log {log:q}"

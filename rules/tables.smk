@@ -77,11 +77,12 @@ rule prepare_table:
         launch=plan.launch_on_one_blas_thread,
         recipe=tables.result_recipe,
         steps=tables.steps,
+        watch=tables.watch,
     message:
         "{wildcards.name}: running the steps before the statistic"
     shell:
         "{params.launch:q} tables/prepare_table --plan {params.steps:q} --inputs {input.blocks:q}"
-        " --folder {output.folder:q} --threads {threads} --log {log:q}"
+        " --folder {output.folder:q} --watch {params.watch:q} --threads {threads} --log {log:q}"
 
 
 rule map_part:
@@ -101,12 +102,13 @@ rule map_part:
         launch=plan.launch_on_one_blas_thread,
         recipe=tables.result_recipe,
         steps=tables.steps,
+        watch=tables.watch,
     message:
         "{wildcards.name}: the statistic of part {wildcards.part}"
     shell:
         "{params.launch:q} tables/map_part --plan {params.steps:q} --inputs {input.blocks:q}"
         " --prepared {input.prepared:q} --part {wildcards.part} --folder {output.folder:q}"
-        " --threads {threads} --log {log:q}"
+        " --watch {params.watch:q} --threads {threads} --log {log:q}"
 
 
 rule run_steps:
@@ -128,12 +130,13 @@ rule run_steps:
         launch=plan.launch_on_one_blas_thread,
         recipe=tables.result_recipe,
         steps=tables.steps,
+        watch=tables.watch,
     message:
         "{wildcards.name}: running the steps"
     shell:
         "{params.launch:q} tables/run_steps --plan {params.steps:q} --inputs {input.blocks:q}"
         " --prepared {input.prepared:q} --partials {input.partials:q} --result {output.result:q}"
-        " --summary {output.summary:q} --threads {threads} --log {log:q}"
+        " --summary {output.summary:q} --watch {params.watch:q} --threads {threads} --log {log:q}"
 
 
 # Only on request. A small result gets its TSV from `run_steps`.

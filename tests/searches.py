@@ -14,6 +14,7 @@ from scripts.optimize.search_seed import search_seed
 from tilewise.config.schema import resolve
 from tilewise.optimize.checks import check_job, files_of
 from tilewise.optimize.settings import Engine, SearchSettings
+from tilewise.runtime.reads.recording import Watch
 
 # Evaluations fail in each way on a strip of x, and are noisy and uneven elsewhere.
 TROUBLE = """
@@ -51,15 +52,16 @@ class Searched:
     def __init__(self, name="job", cohort=(), *, merged=True, **job):
         self.job, problem = job, _ = checked(["cohort"], **job)
         self.folder = folder = Path(name)
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         self.text, version = json.dumps(job["problem"]), folder / "version.txt"
         note_version(self.text, [*map(Path, files_of(problem))], folder / "versions", version)
         plan = SearchSettings(**{key.name: job[key.name] for key in fields(SearchSettings)})
         self.runs = [folder / f"{seed}.json" for seed in job["seeds"]]
         parts = [run.with_suffix(".parquet") for run in self.runs]
+        watch = Watch(str(folder / ".reads") if problem.is_users_code else "", job["watch"])
         for seed, part, run in zip(job["seeds"], parts, self.runs, strict=True):
             how = plan, Engine(**job["evaluator"]), seed, version, "code", folder / "checkpoints"
-            search_seed(self.text, [*cohort], *how, 2, part, run)
+            search_seed(self.text, [*cohort], *how, watch, 2, part, run)
         self.timing = json.loads(self.runs[0].read_text())["timing"]
         if merged:
             merge_seeds(self.runs, parts, folder / "front.tsv", folder / "evaluations.parquet")

@@ -15,6 +15,7 @@ from scripts.tables.read_table import read_table
 from scripts.tables.run_steps import run_steps
 from tilewise.config.schema import load_schema, resolve_part
 from tilewise.config.table_steps import make_plan
+from tilewise.runtime.reads.recording import Watch
 from tilewise.tables.plan import TableJob
 from tilewise.workflow.section import count_parts
 
@@ -65,13 +66,13 @@ def run_job(folder, source, steps=(), **settings):
         read_table(one, [], parts, inputs[-1], threads=2)
     prepared = [folder / "prepared"] * plan.needs_preparing()
     for path in prepared:
-        prepare_table(plan, inputs, path, threads=2)
+        prepare_table(plan, inputs, path, Watch(), threads=2)
     count = 0 if plan.spreading_step() is None else plan.source.count_parts()
     partials = [folder / f"part-{part}" for part in range(count)]
     for part, path in enumerate(partials):
-        map_part(plan, inputs, prepared, part, path, threads=2)
+        map_part(plan, inputs, prepared, part, path, Watch(), threads=2)
     result = Result(plan, folder / "result.parquet", folder / "summary.json")
-    run_steps(plan, inputs, prepared, partials, result.path, result.summary, threads=2)
+    run_steps(plan, inputs, prepared, partials, result.path, result.summary, Watch(), threads=2)
     return result
 
 

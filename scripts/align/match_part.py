@@ -7,10 +7,16 @@ from pathlib import Path
 from tilewise.align.batch import MatcherSettings
 from tilewise.align.store import open_ontology, write_mappings
 from tilewise.runtime.job import run
+from tilewise.runtime.reads.recording import Watch, recorded
 
 
 def match_part(
-    source: Path, target: Path, background: list[Path], settings: MatcherSettings, mappings: Path
+    source: Path,
+    target: Path,
+    background: list[Path],
+    settings: MatcherSettings,
+    watch: Watch,
+    mappings: Path,
 ) -> None:
     """Write the mappings that the matcher proposes. The merge selects among them."""
     sides = open_ontology(source), open_ontology(target)
@@ -21,7 +27,8 @@ def match_part(
     else:
         from tilewise.align.external import run_matcher
 
-        found = run_matcher(*sides, settings, mappings.parent) if all(sides) else []
+        with recorded(watch):
+            found = run_matcher(*sides, settings, mappings.parent) if all(sides) else []
     write_mappings(mappings, found)
 
 

@@ -10,8 +10,8 @@ from tilewise.correlate.measures.tile import as_compared, tile_values
 from tilewise.correlate.store.cohort import Cohort
 from tilewise.correlate.store.layout import Layout
 from tilewise.correlate.store.wide import write_wide
-from tilewise.io.atomic import scratch_folder
 from tilewise.io.blocks import Block, write_block
+from tilewise.runtime.atomic import scratch_folder
 from tilewise.runtime.job import run
 from tilewise.runtime.progress import Progress
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from tilewise.io.atomic import replacing
 from tilewise.io.tsv import write_tsv
+from tilewise.optimize.checkpoint import discard
+from tilewise.runtime.atomic import replacing
 from tilewise.runtime.job import run
 
 
@@ -25,7 +26,7 @@ def merge_seeds(runs: list[Path], parts: list[Path], front: Path, evaluations: P
             shutil.copyfile(result, temporary)
     # Not sooner: until Snakemake has seen a seed's job end, it may delete that job's outputs.
     for seed in seeds:
-        Path(seed["checkpoint"]).unlink(missing_ok=True)
+        discard(Path(seed["checkpoint"]))
 
 
 if __name__ == "__main__":

@@ -11,22 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from tilewise.io.atomic import replacing
 from tilewise.optimize import engines, versions
 from tilewise.optimize.algorithms import Optimiser
+from tilewise.optimize.checkpoint import discard, resuming
 from tilewise.optimize.checks import check_algorithm
 from tilewise.optimize.dispatch import Dispatcher
 from tilewise.optimize.engines.tasks import Assignment
-from tilewise.optimize.journal import Journal
 from tilewise.optimize.lifetime import end_with_parent
 from tilewise.optimize.problems import benchmark, panel
 from tilewise.optimize.search import History, Search
 from tilewise.optimize.settings import Engine, Problem, SearchSettings
 from tilewise.optimize.spaces import Box, Columns, Space, Subsets
 from tilewise.runtime import fingerprint
-from tilewise.runtime.errors import InputError, counted
+from tilewise.runtime.atomic import replacing
+from tilewise.runtime.errors import InputError
 from tilewise.runtime.job import run
 from tilewise.runtime.machine import available_cores
+from tilewise.runtime.reads.recording import Watch
 
 log = logging.getLogger("tilewise")
 
@@ -40,6 +41,7 @@ def search_seed(
     version: Path,
     code: str,
     checkpoints: Path,
+    watch: Watch,
     threads: int,
     evaluations: Path,
     record: Path,
@@ -56,23 +58,22 @@ def search_seed(
     algorithm = plan.algorithm_for(posed)
     optimiser = Optimiser(algorithm, space, len(posed.objectives), plan.population, seed, start)
 
-    checkpoints.mkdir(parents=True, exist_ok=True)
     identity = f"{number} {versions.describe(kept, number)} {plan} {code}"
     checkpoint = checkpoints / f"seed-{seed}-{fingerprint.of_text(identity)}"
-    assignment = Assignment(posed, seed, plan.timeout, os.getcwd())
-    with checkpoint.open("a+b", buffering=0) as file:
-        journal, started = Journal(file), time.perf_counter()
-        if journal.known:
-            log.info(f"resuming, with {counted(len(journal.known), 'evaluation')} on record")
+    with resuming(checkpoint, watch) as (journal, recording):
+        notebook, started = recording.notebook if recording else None, time.perf_counter()
+        assignment = Assignment(posed, seed, plan.timeout, os.getcwd(), notebook)
         with engines.connect(assignment, engine, threads) as evaluator:
             dispatcher = Dispatcher(
-                evaluator, journal, space, plan.evaluations, posed.is_vectorised
+                evaluator, journal, recording, space, plan.evaluations, posed.is_vectorised
             )
             history = Search(optimiser, dispatcher, posed, plan).run()
             timing = _timing(dispatcher, history, engine, time.perf_counter() - started)
         if changed := versions.changed_since(version, kept, number, posed.data):
-            journal.erase()
+            discard(checkpoint)
             raise InputError(f"{changed}: changed while the search was reading it; run again")
+        if recording:
+            versions.keep_reads(kept, number, seed, recording.finish())
 
     points, scores = optimiser.front()
     if not len(points):

@@ -2,15 +2,16 @@
 
 import json
 import logging
-import os
 import platform
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from tilewise import __version__
-from tilewise.runtime import fingerprint
 from tilewise.runtime.job import run
+from tilewise.runtime.reads.record import Record
+from tilewise.runtime.reads.recording import Watch, changed_meanwhile
+from tilewise.runtime.reads.states import State, checksum
 
 log = logging.getLogger("tilewise")
 
@@ -21,16 +22,27 @@ def write_provenance(
     job: dict[str, Any],
     code: str,
     stamps: str,
+    watch: Watch,
     checksums: Path,
     record: Path,
 ) -> None:
-    """`stamps` has a short hash of each input's stamp as the run found it."""
-    inputs = json.loads(checksums.read_text())
-    for entry, stamp in zip(inputs, stamps.split(), strict=True):
-        path = entry["path"]
-        if not os.path.exists(path) or fingerprint.of_text(fingerprint.of_file(path)) != stamp:
-            entry |= {"bytes": None, "sha256": None}  # Which bytes were analysed is not known.
-            log.warning(f"{path} changed during the run; run again to bring its results up to date")
+    """`stamps` has each input's stamp as the run found it."""
+    states = {path: State(*state) for path, state in json.loads(checksums.read_text()).items()}
+    for path, stamp in zip(states, stamps.split(), strict=True):
+        if not State(stamp, checksum(path, stamp)).still_holds(path):
+            states[path] = State(stamp)
+            log.warning(changed_meanwhile(path))
+    for file in sorted(Path(watch.records).glob("*.json")) if watch.records else []:
+        for path, state in Record.load(file).inputs().items():
+            states.setdefault(path, state if state.still_holds(path) else State(state.stamp))
+    inputs = [  # Without a checksum, it is not known which bytes were analysed.
+        {
+            "path": path,
+            "bytes": state.size if state.sha256 else None,
+            "sha256": state.sha256 or None,
+        }
+        for path, state in states.items()
+    ]
     packages = {package.name.lower(): package.version for package in [*distributions()][::-1]}
     content = {
         "tilewise": {"version": __version__, "source": code},

@@ -4,15 +4,18 @@ from pathlib import Path
 
 from tilewise.runtime.errors import located
 from tilewise.runtime.job import run
+from tilewise.runtime.reads.recording import Watch, recorded
 from tilewise.tables.pipeline import apply_steps, columns_read, load_inputs, save_stage, try_steps
 from tilewise.tables.plan import TableJob
 from tilewise.tables.run import Run
 
 
-def prepare_table(plan: TableJob, inputs: list[Path], folder: Path, threads: int) -> None:
+def prepare_table(
+    plan: TableJob, inputs: list[Path], folder: Path, watch: Watch, threads: int
+) -> None:
     run = Run(folder, load_inputs(plan, inputs), threads, [path.parent for path in inputs])
     folder.mkdir(parents=True, exist_ok=True)
-    with located(f"tables.{plan.name}, "):
+    with recorded(watch), located(f"tables.{plan.name}, "):
         try_steps(plan, run)
         at = plan.spreading_step() or 0
         table = apply_steps(plan.steps[:at], run.inputs[plan.source.key], run)

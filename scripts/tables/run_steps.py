@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from tilewise.io.atomic import scratch_folder
+from tilewise.runtime.atomic import scratch_folder
 from tilewise.runtime.errors import located
 from tilewise.runtime.job import run
+from tilewise.runtime.reads.recording import Watch, recorded
 from tilewise.tables.output import write_result
 from tilewise.tables.pipeline import apply_steps, blaming_step, call_step, load_stage, resume
 from tilewise.tables.plan import TableJob
@@ -19,11 +20,12 @@ def run_steps(
     partials: list[Path],
     result: Path,
     summary: Path,
+    watch: Watch,
     threads: int,
 ) -> None:
     result.with_suffix(".tsv").unlink(missing_ok=True)
     scratch = summary.with_name("scratch")
-    with scratch_folder(scratch), located(f"tables.{plan.name}, "):
+    with scratch_folder(scratch), recorded(watch), located(f"tables.{plan.name}, "):
         run, table, at = resume(plan, inputs, prepared, scratch, threads)
         if partials:
             with blaming_step(plan.steps[at], run):

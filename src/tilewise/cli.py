@@ -9,11 +9,15 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tilewise import __version__
 from tilewise.config.location import WORKFLOW
 from tilewise.runtime.errors import PREFIX, InputError
 from tilewise.workflow.folders import RESULTS_VARIABLE
+
+if TYPE_CHECKING:
+    from tilewise.workflow.internals import Command, Snakemake
 
 _PLUGINS = {  # For each profile, the extra that brings its executor, and that module
     "slurm": ("slurm", "snakemake_executor_plugin_slurm"),
@@ -82,7 +86,7 @@ def run_workflow(arguments: list[str]) -> bool:
         check_yaml(path)
     if command.is_dry_run:
         sys.stderr.write(command.remarks.getvalue())
-        return command.run(lambda snakemake: None)
+        return _run_dry(command)
     if verbose := "--verbose" in arguments or command.asks_for_output:
         sys.stderr.write(command.remarks.getvalue())
     else:
@@ -98,6 +102,15 @@ def run_workflow(arguments: list[str]) -> bool:
     if results_list:
         Path(results_list).write_text(json.dumps([*map(str, terminal.results())]))
     gc.freeze()  # The last collection would free nothing of use.
+    return succeeded
+
+
+def _run_dry(command: "Command") -> bool:
+    from tilewise.workflow.causes import why_again
+
+    parsed: list[Snakemake] = []
+    if succeeded := command.run(parsed.append):
+        sys.stdout.writelines(f"{line}\n" for line in why_again(parsed[0]))
     return succeeded
 
 

@@ -125,7 +125,9 @@ def test_a_hopeless_problem_stops_with_its_first_error(code, message):
     Path("bad.py").write_text(code)
     with pytest.raises(InputError, match=message):
         Searched(problem={"function": "bad.py:f", "setup": "bad.py:load", **XY}, population=8)
-    assert not any(path.stat().st_size for path in Path("job/checkpoints").iterdir())
+    assert not any(
+        path.stat().st_size for path in filter(Path.is_file, Path("job/checkpoints").iterdir())
+    )
 
 
 def test_a_missing_extra_is_named(monkeypatch):

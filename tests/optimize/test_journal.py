@@ -23,7 +23,7 @@ def test_a_torn_checkpoint_resumes_to_the_same_bytes(algorithm, in_flight, rng):
     job = {"problem": problem, "algorithm": algorithm, "in_flight": in_flight}
     job |= {"population": 10, "evaluations": 100}
     Searched(**job, merged=False)
-    (checkpoint,) = Path("job/checkpoints").iterdir()
+    (checkpoint,) = filter(Path.is_file, Path("job/checkpoints").iterdir())
     whole = checkpoint.read_bytes()
     checkpoint.write_bytes(whole[: int(len(whole) * rng.uniform(0.3, 0.8))] + bytes(9))
     resumed = Searched(**job)
@@ -57,21 +57,23 @@ def test_only_the_same_point_is_recalled_and_no_last_failure():
         assert journal.recall(2, np.ones(2)) is None
 
 
-def test_an_outage_stops_the_run_which_then_resumes():
+def test_an_outage_stops_the_run_which_then_resumes(monkeypatch):
     Path("model.py").write_text(
         "import os\n"
+        "calls = []\n"
         "def evaluate(v):\n"
         "    import numpy\n"
+        "    calls.append(v)\n"
         "    with open('calls', 'a') as file: file.write('.')\n"
-        "    assert not os.path.exists('down') or os.path.getsize('calls') <= 25\n"
+        "    assert 'DOWN' not in os.environ or len(calls) <= 25\n"
         "    return numpy.array([v['x'], 1 - v['x'] + v['y']])\n"
     )
     job = {"problem": {"function": "model.py:evaluate", **XY}, "population": 10}
     job |= {"evaluations": 300, "evaluator": {"workers": 1}}
-    Path("down").touch()
+    monkeypatch.setenv("DOWN", "1")
     with pytest.raises(InputError, match=r"from number 26 on failed, .*AssertionError"):
         Searched(**job)
-    Path("down").unlink()
+    monkeypatch.delenv("DOWN")
     Path("calls").unlink()
     resumed = Searched(**job)
     assert Path("calls").stat().st_size == 275

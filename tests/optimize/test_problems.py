@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -35,22 +34,11 @@ def test_a_failing_command_is_quoted():
         Searched(problem={"command": "echo no licence >&2; exit 4", **XY}, population=4)
 
 
-def test_the_files_of_a_command():
-    for name in "sim.py", "part.py", "data.csv", "out.log":
-        Path(name).write_text("import part")
-    problem = checked(
-        problem={"command": "A=1 sh sim.py {x} 2>> out.log", "data": "data.csv", **XY}
-    )[1]
-    assert [Path(path).name for path in files_of(problem)] == [
-        "data.csv",
-        "sim.py",
-        "part.py",
-        "sh",
-    ]
-    problem = checked(problem={"command": "./absent {x} --table=data.csv", **XY})[1]
-    assert files_of(problem) == ["data.csv"]
-    problem = checked(problem={"command": f"{sys.executable} {{x}}", **XY})[1]
-    assert files_of(problem) == [sys.executable]
+def test_the_files_that_a_commands_config_names_are_its_data_and_its_programs():
+    Path("data.csv").touch()
+    command = "A=1 sh sim.sh {x} | tail -n 1"
+    problem = checked(problem={"command": command, "data": "data.csv", **XY})[1]
+    assert [Path(path).name for path in files_of(problem)] == ["data.csv", "sh", "tail"]
 
 
 @pytest.mark.parametrize("between", ["samples", "features"])

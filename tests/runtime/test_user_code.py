@@ -61,16 +61,3 @@ def test_an_error_at_import_names_its_line():
     write("uc_missing.py", "\nimport no_such_module\ndef f(): pass\n")
     with pytest.raises(InputError, match=r"uc_missing.py, line 2: ModuleNotFoundError"):
         user_code.load("uc_missing.py:f")
-
-
-def test_files_that_are_only_read_are_watched():
-    for name in "a.csv", "b.npy", "c.txt", "d.txt", "log.txt", "count.txt":
-        write(name, "")
-    write(
-        "model.py",
-        "TABLE = 'a.csv'\nCOUNT = Path('count.txt')\n"
-        "def f(v):\n"
-        "    pd.read_csv(TABLE), np.load('b.npy'), Path('c.txt').read_text(), open('d.txt', 'rb')\n"
-        "    open('log.txt', mode='a'), open('absent.txt'), COUNT.write_text(COUNT.read_text())\n",
-    )
-    assert user_code.watched_files("model.py:f") == ["model.py", "a.csv", "b.npy", "c.txt", "d.txt"]

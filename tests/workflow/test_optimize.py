@@ -8,7 +8,7 @@ from helpers import ROOT, read_table, run_command, run_workflow, workflow_comman
 from searches import XY
 
 SEARCH = ["merge_seeds", "report_search", "search_seed"]
-# With the file `hold`, the 30th evaluation and those after it wait in a process of their own.
+# With the variable HOLD, the 30th evaluation and those after it wait in a process of their own.
 MODEL = """
 import os, subprocess
 from shape import POWER
@@ -16,7 +16,7 @@ from shape import POWER
 def evaluate(v):
     with open("calls", "a") as file:
         file.write(".")
-    if os.path.exists("hold") and os.path.getsize("calls") >= 30:
+    if "HOLD" in os.environ and os.path.getsize("calls") >= 30:
         subprocess.run("touch held; sleep 600", shell=True)
     return {"cost": v["x"], "error": (1 - v["x"]) ** POWER + v["y"]}
 """
@@ -28,10 +28,10 @@ def run(folder, job):
 
 def kill_in_mid_run(folder, job):
     """Only Snakemake itself is killed. Nothing that it started may outlive it."""
-    (folder / "hold").touch()
-    (folder / "calls").write_text("")
+    (folder / "calls").unlink(missing_ok=True)
     command = workflow_command(folder, {"optimize": {"my jöb": job}})
-    snakemake = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+    variables = os.environ | {"HOLD": "1"}
+    snakemake = subprocess.Popen(command, cwd=folder, env=variables, stderr=subprocess.DEVNULL)
     while not (folder / "held").exists():
         assert snakemake.poll() is None
         time.sleep(0.05)
@@ -42,9 +42,9 @@ def kill_in_mid_run(folder, job):
     while any(map(is_alive, family)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    for path in folder / "hold", folder / "held", *folder.glob(".snakemake/locks/*"):
+    for path in folder / "held", *folder.glob(".snakemake/locks/*"):
         path.unlink()
-    (folder / "calls").write_text("")
+    (folder / "calls").unlink()
 
 
 def is_alive(process):

@@ -17,6 +17,7 @@ from tilewise.align.ontology import Ontology
 from tilewise.align.owl import valid_iri, write_owl
 from tilewise.align.vocabulary import RDFS, SYNONYMS
 from tilewise.runtime.errors import InputError, counted
+from tilewise.runtime.reads.observer import observed
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,8 @@ def _command(settings: MatcherSettings, folder: Path) -> list[Mapping]:
     output = folder / "alignment.rdf"
     paths = {"source": folder / "source.owl", "target": folder / "target.owl", "output": output}
     line = _PLACEHOLDER.sub(lambda match: shlex.quote(str(paths[match[2]])), settings.matcher)
-    _run(["/bin/sh", "-c", line], Path.cwd(), settings.timeout)
+    with observed():
+        _run(["/bin/sh", "-c", line], Path.cwd(), settings.timeout)
     if not output.is_file() or not output.stat().st_size:
         raise InputError(_NOTHING)
     return parse_alignment(output.read_bytes().lstrip(), output)

@@ -1,5 +1,6 @@
 """Check a config against its schema, and fill in the defaults."""
 
+import os
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -11,7 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from tilewise.config.location import WORKFLOW
 from tilewise.correlate.measures import CORRELATIONS, MEASURES
 from tilewise.runtime.errors import InputError, suggestion
-from tilewise.runtime.paths import existing_files, workflow_input
+from tilewise.runtime.paths import existing_file, existing_files, workflow_input
 
 Schema = Mapping[str, Any]
 
@@ -127,4 +128,7 @@ def _with_files(value: Any, schema: Schema, source: str, keys: list[str]) -> Any
         return workflow_input(value, f"{source}, at {'.'.join(keys)}")
     if value is not None and schema.get("format") == "files":
         return existing_files(value, f"{source}, at {'.'.join(keys)}")
+    if schema.get("format") == "path":
+        is_folder = os.path.isdir(folder := os.path.expanduser(value))
+        return folder if is_folder else existing_file(value, f"{source}, at {'.'.join(keys)}")
     return value

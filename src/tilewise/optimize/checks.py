@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import shutil
 from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Any
 
 from tilewise.optimize.settings import KINDS, METHODS, Engine, Problem, Variable
 from tilewise.runtime import user_code
-from tilewise.runtime.commands import files_in_command
 from tilewise.runtime.errors import InputError, counted, nearest, some
+from tilewise.runtime.reads.reach import programs
 
 OWN_COLUMNS = "seed", "evaluation", "feasible", "failure"
 
@@ -68,18 +67,12 @@ def check_reference(point: list[float], objectives: list[str], place: str) -> No
 
 
 def files_of(problem: Problem) -> list[str]:
-    """List the files whose change makes a new version of the problem."""
+    """List the files that the config names. What else the code reads is recorded as it runs."""
     found = [*problem.data]
     if problem.kind == "function":
-        for reference in filter(None, [problem.source, problem.setup]):
-            found += user_code.watched_files(reference)
+        found += map(user_code.file_of, filter(None, [problem.source, problem.setup]))
     if problem.kind == "command":
-        named = files_in_command(re.sub(r">+\s*\S+", "", problem.source))  # Not what it writes
-        found += [
-            f for n in named for f in (user_code.watched_files(f"{n}:") if n[-3:] == ".py" else [n])
-        ]
-        programs = re.findall(r"(?:^|[|;&])\s*(?:\w+=\S*\s+)*([\w.+-]+)(?!\S)", problem.source)
-        found += filter(None, map(shutil.which, programs))
+        found += programs(problem.source)
     return [*dict.fromkeys(map(os.path.normpath, found))]
 
 

@@ -10,16 +10,23 @@ from tilewise.optimize.engines.tasks import Outcome, Task
 from tilewise.optimize.journal import Journal
 from tilewise.optimize.spaces import Space
 from tilewise.runtime.progress import Progress
+from tilewise.runtime.reads.recording import Recording
 
 
 class Dispatcher:
     """Slow evaluations go out one by one, and quick ones in tasks that are worth sending."""
 
     def __init__(
-        self, evaluator: Evaluator, journal: Journal, space: Space, total: int, whole_batches: bool
+        self,
+        evaluator: Evaluator,
+        journal: Journal,
+        recording: Recording | None,
+        space: Space,
+        total: int,
+        whole_batches: bool,
     ) -> None:
         self.evaluator, self.journal, self.space = evaluator, journal, space
-        self.whole_batches = whole_batches
+        self.recording, self.whole_batches = recording, whole_batches
         self.progress = Progress("evaluating", max(total - len(journal.known), 1))
         self.points: dict[int, np.ndarray] = {}  # Of the evaluations that have no outcome yet
         self.outcomes: dict[int, Outcome] = {}  # That are not collected yet
@@ -47,8 +54,13 @@ class Dispatcher:
     def collect(self, numbers: range) -> list[Outcome]:
         for number in numbers:
             while number not in self.outcomes:
+                is_first = not self.seconds
                 self._receive()
                 self._feed()
+                if self.recording and is_first and self.seconds:
+                    self.recording.look()  # What changes again after this is the code's own.
+                elif self.recording:
+                    self.recording.sitting.beat()
         return [self.outcomes.pop(number) for number in numbers]
 
     def _feed(self) -> None:

@@ -9,7 +9,6 @@ import struct
 import time
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -71,8 +70,9 @@ class Journal:
             os.fsync(self.file)
             self.synced = now
 
-    def erase(self) -> None:
-        Path(self.file.name).unlink()
+    def clear(self) -> None:
+        self.file.truncate(0)
+        self.known.clear()
 
     def _read(self) -> Iterator[Any]:
         self.file.seek(0)

@@ -107,7 +107,7 @@ class Search:
 
     def _report(self, first: Outcome, are_all: bool) -> None:
         if are_all:
-            self.dispatcher.journal.erase()  # The cause may lie outside the files that we watch.
+            self.dispatcher.journal.clear()  # The cause may lie outside the files that we watch.
             raise InputError(
                 f"every evaluation of the first population failed, the first thus: {first.failure}"
             )

@@ -44,6 +44,10 @@ class Problem:
         return cls(kind, given[kind], **rest)
 
     @property
+    def is_users_code(self) -> bool:
+        return self.kind in ("function", "command")
+
+    @property
     def is_vectorised(self) -> bool:
         """Such a problem gets each batch whole, lest its rounding depend on the workers."""
         return self.kind == "benchmark"

@@ -9,12 +9,34 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tilewise.runtime.atomic import replacing
 from tilewise.runtime.fingerprint import sha256
+from tilewise.runtime.reads.record import Record
 
 
 def describe(versions: Path, version: int) -> dict[str, Any]:
     """Return the problem's definition, and the checksums of its files."""
     return json.loads((versions / str(version) / "problem.json").read_text())
+
+
+def is_still(versions: Path, version: int, now: dict[str, Any]) -> bool:
+    """Tell whether a version is the problem that `now` describes, with all that it read unchanged.
+
+    A version of format 1 has no records, and lists more files than the config names.
+    """
+    then, records = describe(versions, version), (versions / str(version)).glob("reads-*.json")
+    others = {Path(f): then["sha256"][f] for f in then["sha256"].keys() - now["sha256"].keys()}
+    return (
+        then["problem"] == now["problem"]
+        and now["sha256"].items() <= then["sha256"].items()
+        and all(path.is_file() and sha256(path) == others[path] for path in others)
+        and not any(next(Record.load(path).changes(), None) for path in records)
+    )
+
+
+def keep_reads(versions: Path, version: int, seed: int, record: Record) -> None:
+    with replacing(versions / str(version) / f"reads-{seed}.json") as temporary:
+        temporary.write_text(record.by_content().as_json())
 
 
 def changed_since(noted: Path, versions: Path, version: int, files: Iterable[str]) -> str | None:

@@ -14,6 +14,7 @@ _PACKAGE = Path(__file__).parents[1]
 EXEMPT = {
     # These decide how a job is run and whether it fails early, and never what it computes.
     *(f"tilewise.runtime.{name}" for name in ("fingerprint", "job", "progress")),
+    *(f"tilewise.runtime.reads.{name}" for name in ("observer", "recording")),
     "tilewise.tables.read.precheck",
     "tilewise.correlate.measures",  # This is a table, whose rows enter recipes one by one.
 }

@@ -1,13 +1,12 @@
 """A user's own function, named in the config as `file.py:function`.
 
-Only `load` runs the file. The rest reads it as text, so that the Snakefile can check a config and
-know what a result depends on without the user's imports.
+Only `load` runs the file. The rest reads it as text, so that the Snakefile can check a config
+without the user's imports.
 """
 
 import ast
 import importlib.util
 import os
-import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -16,10 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from tilewise.runtime.errors import InputError, nearest, quoted, some
+from tilewise.runtime.imports import local_modules
 from tilewise.runtime.paths import workflow_input
+from tilewise.runtime.reads.observer import observed
 
 _SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda
-_READER = re.compile(r"(read|load|scan)\w*|genfromtxt|fromfile")
 
 
 def check(reference: str, place: str) -> None:
@@ -38,26 +38,21 @@ def check(reference: str, place: str) -> None:
         raise InputError(f"{place}: {path} defines no {name!r}; {remedy}")
 
 
+def file_of(reference: str) -> str:
+    return str(_parts(reference)[0])
+
+
 def files(reference: str) -> list[str]:
     """List the function's file, and the modules in its folder that it imports, directly or not."""
-    found = [_parts(reference)[0]]
-    for path in found:
-        for module in _imported(path, found[0].parent):
-            found += [] if module in found else [module]
-    return [*map(str, found)]
-
-
-def watched_files(reference: str) -> list[str]:
-    """List the function's code, and the files that it plainly reads and does nothing else with."""
-    code = files(reference)
-    return [*code, *(path for file in code for path in _files_read(Path(file)))]
+    return [*map(str, local_modules(_parts(reference)[0]))]
 
 
 def load(reference: str) -> Callable[..., Any]:
     """Run the file, once in a process, with its folder importable."""
     path, name = _parts(reference)
     try:
-        module = _module(Path(os.path.abspath(path)))
+        with observed():
+            module = _module(Path(os.path.abspath(path)))
     except (Exception, SystemExit) as error:
         raise InputError(f"{explain(error, reference)}; the file must import as it is") from error
     if not callable(function := getattr(module, name, None)):
@@ -104,61 +99,6 @@ def _top_level_names(node: ast.AST) -> Iterator[str]:
             yield from _top_level_names(child)
         elif not isinstance(child, ast.Lambda):
             yield child.name
-
-
-def _imported(path: Path, top: Path) -> Iterator[Path]:
-    """Yield the files under `top` that the imports of `path` would run."""
-    try:
-        nodes = ast.walk(_syntax(path))
-    except InputError:  # It is reported if it is ever imported.
-        return
-    for node in nodes:
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
-        start, parent = top, ""
-        if isinstance(node, ast.ImportFrom):
-            parent = node.module or ""
-            if node.level:
-                start = Path(os.path.normpath(path.joinpath(*[os.pardir] * node.level)))
-        for alias in node.names:
-            folder = start
-            for part in filter(None, f"{parent}.{alias.name}".split(".")):
-                candidates = folder / f"{part}.py", folder / part / "__init__.py"
-                yield from filter(Path.is_file, candidates)
-                folder /= part
-
-
-def _files_read(path: Path) -> list[str]:
-    """List the paths given to calls such as `open` and `read_csv`, directly or by a constant.
-
-    A path with any other use is left out, since a file that a function writes, such as a log,
-    would make every run out of date.
-    """
-    try:
-        nodes = list(ast.walk(_syntax(path)))
-    except InputError:
-        return []
-    parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
-
-    def is_only_read(node: ast.AST, seen: frozenset[str] = frozenset()) -> bool:
-        match parents[node]:
-            case ast.Assign(targets=[ast.Name(id=name)]) if name not in seen:
-                uses = [use for use in nodes if isinstance(use, ast.Name) and use.id == name]
-                loads = [use for use in uses if isinstance(use.ctx, ast.Load)]
-                return bool(loads) and all(is_only_read(use, seen | {name}) for use in loads)
-            case ast.Attribute(attr=method):
-                return method in ("read_text", "read_bytes")
-            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call:
-                if name == "Path":
-                    return len(call.args) == 1 and is_only_read(call, seen)
-                modes = [*call.args[1:2], *(k.value for k in call.keywords if k.arg == "mode")]
-                reads = all(getattr(mode, "value", "") in ("r", "rb", "rt") for mode in modes)
-                return reads if name == "open" else bool(_READER.fullmatch(name))
-        return False
-
-    texts = [n for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
-    found = {str(n.value) for n in texts if os.path.isfile(str(n.value))}
-    return sorted(found - {n.value for n in texts if n.value in found and not is_only_read(n)})
 
 
 @cache

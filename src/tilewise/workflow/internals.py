@@ -4,6 +4,7 @@ Whatever changes Snakemake's behaviour is in `take_over`, `lift_rate_limit` and
 `keep_track_of_jobs`. None runs where tilewise is a module of another workflow.
 """
 
+import ast
 import io
 import logging
 from collections.abc import AsyncIterator, Callable, Collection
@@ -35,7 +36,8 @@ class Kind(Enum):
     FAILED = auto()
     COUNTED = auto()
     INTERRUPTED = auto()
-    NOTICE = auto()  # One of the workflow's own messages
+    OPENING = auto()  # One of the workflow's own messages, from before any job
+    NOTICE = auto()  # Any other of them
     ERROR = auto()
     OTHER = auto()
 
@@ -75,6 +77,11 @@ class Snakemake:
         return bool(self._workflow.execution_settings.keep_going)
 
     @property
+    def is_forced(self) -> bool:
+        settings = self._workflow.dag_settings
+        return bool(settings.forceall or settings.forcerun or settings.forcetargets)
+
+    @property
     def cores(self) -> int | None:
         on_node = None if self.is_main_process else allocated_cores()
         return on_node or self._workflow.global_resources.get("_cores").value
@@ -110,7 +117,8 @@ class Snakemake:
 
     def planned_outputs(self) -> dict[Path, bool]:
         """Return the outputs of the run's jobs, and for each whether its job is still to run."""
-        undone = set(self._workflow.dag.needrun_jobs()) if self._jobs else set()
+        is_real = not self._workflow.dryrun
+        undone = {*self._workflow.dag.needrun_jobs(exclude_finished=is_real)} if self._jobs else ()
         return {Path(path): job in undone for job in self._jobs for path in job.output}
 
     def recorded_inputs(self, path: Path) -> list[Path] | None:
@@ -118,19 +126,25 @@ class Snakemake:
         record = self._record(path)
         return [*map(Path, record.input)] if record and record.params else None
 
-    def has_current_recipe(self, path: Path) -> bool:
-        """Tell whether an output was made by the recipe that its rule has for it now."""
+    def recorded_recipe(self, path: Path) -> dict[str, str] | None:
+        """Return the recipe by which an output was last made, whether or not it is still there."""
         record = self._record(path)
-        if not self._workflow.is_rule(record.rule):
-            return False
-        rule = self._workflow.get_rule(record.rule)
-        if not (recipe := rule.params.get("recipe")):
-            return True
+        recipes = [param for param in record.params or [] if param[:2] == "{'"] if record else []
+        return ast.literal_eval(recipes[0]) if recipes else None
+
+    def recipe(self, path: Path) -> dict[str, str]:
+        """Return the recipe that the rule which made an output has for it now, if it has one."""
+        if not self._workflow.is_rule(name := self._record(path).rule):
+            return {}
+        rule = self._workflow.get_rule(name)
         try:
             wildcards = SnakemakeWildcards(fromdict=rule.get_wildcards(str(path)))
-            return repr(recipe(wildcards)) in record.params
+            return recipe(wildcards) if (recipe := rule.params.get("recipe")) else {}
         except (SystemExit, WorkflowError):  # The config no longer has it.
-            return False
+            return {}
+
+    def has_current_recipe(self, path: Path) -> bool:
+        return self.recorded_recipe(path) == self.recipe(path)
 
     def is_current(self, path: Path) -> bool:
         """Tell whether an output is there, with a record of the recipe that it has now."""
@@ -294,7 +308,7 @@ def _event(record: Any) -> Event:
         case "progress":
             return Event(Kind.COUNTED, done=record.done, total=record.total)
     if hasattr(record, "is_ours"):
-        return Event(Kind.NOTICE, text)
+        return Event(Kind.NOTICE if record.levelno > logging.INFO else Kind.OPENING, text)
     if text.startswith(("Terminating processes on user request", "Will exit after finishing")):
         return Event(Kind.INTERRUPTED)
     return Event(Kind.ERROR if record.levelno >= logging.ERROR else Kind.OTHER, text)

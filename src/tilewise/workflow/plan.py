@@ -10,6 +10,7 @@ from tilewise.config.location import WORKFLOW
 from tilewise.config.schema import resolve
 from tilewise.runtime.errors import InputError
 from tilewise.runtime.threads import ONE_BLAS_THREAD
+from tilewise.workflow.causes import why_again
 from tilewise.workflow.failures import Explanations
 from tilewise.workflow.folders import SECTIONS
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards, make_records_marker
@@ -77,6 +78,8 @@ class Plan:
     def on_start(self) -> None:
         self.snakemake.lift_rate_limit()
         self.snakemake.keep_track_of_jobs()
+        for line in why_again(self.snakemake):
+            self.snakemake.tell(logging.INFO, line)
         keep_last_good(self.snakemake)
 
     def on_success(self) -> None:

@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from tilewise.runtime import fingerprint
+from tilewise.workflow.freshness import found_state
 from tilewise.workflow.internals import Inputs, Wildcards
 from tilewise.workflow.recipes import Recipe, of_files, of_settings, of_steps
 from tilewise.workflow.section import Section, as_arguments
@@ -16,13 +18,16 @@ class ProvenancePlan:
     def files(self, wildcards: Wildcards) -> list[str]:
         section = self.sections[wildcards.section]
         section.job(wildcards)
-        return [*dict.fromkeys(filter(None, section.files(wildcards.name)))]
+        return [*dict.fromkeys(str(Path(file)) for file in section.files(wildcards.name) if file)]
 
     def file_arguments(self, wildcards: Wildcards, input: Inputs) -> list[str]:
         return as_arguments(input.files)
 
-    def stamps(self, wildcards: Wildcards) -> str:
-        return " ".join(map(fingerprint.of_text, of_files(*self.files(wildcards)).values()))
+    def stamps(self, wildcards: Wildcards, input: Inputs) -> str:
+        return " ".join(found_state(path).stamp for path in self.files(wildcards))
+
+    def watch(self, wildcards: Wildcards, input: Inputs) -> str:
+        return self.sections[wildcards.section].watch(wildcards, input)
 
     def results(self, wildcards: Wildcards) -> list[str]:
         section = self.sections[wildcards.section]

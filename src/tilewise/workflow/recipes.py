@@ -7,23 +7,33 @@ recipes hold only their own code, and they outlast any change that leaves those 
 """
 
 import json
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tilewise.config.location import WORKFLOW
 from tilewise.runtime import fingerprint
+from tilewise.workflow.freshness import Revision, stamp_of
 
 Recipe = dict[str, str]
 
 
 def of_files(*paths: str | None) -> Recipe:
-    return {f"file {path}": _stamp(path) for path in paths if path}
+    return {f"file {path}": stamp_of(path) for path in paths if path}
+
+
+def of_reads(revision: Revision) -> Recipe:
+    """Take what the user's code has read."""
+    return {f"reads {revision.folder.parent.name}": f"{revision.folder.name} {revision.cause}"}
 
 
 def of_settings(settings: Mapping[str, Any], *keys: str) -> Recipe:
     """Take these of the settings, or all."""
     return {f"setting {key}": json.dumps(settings[key]) for key in keys or settings}
+
+
+def of_derived(name: str, value: Any) -> Recipe:
+    """Take a value that follows from the config, but is none of its keys."""
+    return {f"derived {name}": json.dumps(value)}
 
 
 def of_steps(*steps: str) -> Recipe:
@@ -37,7 +47,15 @@ def of_module(module: str) -> Recipe:
     return {f"code {module}": fingerprint.of_module(module)}
 
 
-@cache
-def _stamp(path: str) -> str:
-    """Return a file's stamp as the run found it, lest a later change pass for what was read."""
-    return fingerprint.of_file(path)
+def differences(old: Recipe, new: Recipe) -> Iterator[tuple[bool, str]]:
+    """Say in a user's words what has changed, and with each whether those words are vague."""
+    for key in (key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
+        kind, _, name = key.partition(" ")
+        if key not in old or key not in new or kind == "derived":
+            is_new_file = kind == "file" and key in new
+            yield True, f"{name} is a new input" if is_new_file else "the job changed"
+        elif kind == "reads":
+            yield False, new[key].partition(" ")[2] or "the record of what it read is gone"
+        else:
+            words = {"file": name, "setting": f"`{name}`", "code": "tilewise's code"}
+            yield False, f"{words[kind]} changed"

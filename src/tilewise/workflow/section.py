@@ -1,18 +1,22 @@
 """What the plans of the four sections have in common."""
 
+import json
 import os
 import pickle
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from math import ceil
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 from tilewise.runtime import fingerprint
 from tilewise.runtime.errors import PREFIX, some
-from tilewise.workflow.internals import Snakemake, Wildcards
-from tilewise.workflow.recipes import Recipe
+from tilewise.runtime.reads.states import STORE
+from tilewise.workflow.freshness import Revision, revision_of, set_apart
+from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
+from tilewise.workflow.recipes import Recipe, of_reads
 from tilewise.workflow.resources import Resources
 
 Value = TypeVar("Value")
@@ -23,6 +27,8 @@ _PART_BYTES = 1 << 30  # A second of parsing: less is not worth a job.
 
 class Section(ABC):
     """A section's plan answers its rules' questions, each about the wildcards of one job."""
+
+    key: ClassVar[str]  # The section's name in a config
 
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
         self.snakemake, self.resources = snakemake, Resources(snakemake)
@@ -40,6 +46,10 @@ class Section(ABC):
     def report_recipe(self, wildcards: Wildcards) -> Recipe:
         """Return the recipe of a job's report, which includes those of the steps before it."""
 
+    def users_code(self, name: str) -> object:
+        """Return the settings that say which code of the user's a job runs, if it runs any."""
+        return None
+
     def awaited(self, name: str) -> list[str]:
         """List the files that stand for results which a job makes by default only for some data."""
         return []
@@ -55,6 +65,26 @@ class Section(ABC):
     def job(self, wildcards: Wildcards) -> Job:
         return self.named(self.jobs, wildcards.name, "job")
 
+    @cached_property
+    def revisions(self) -> dict[str, Revision]:
+        """Return the revision of what each job's code has read, for the jobs that have any."""
+        if not (names := [*filter(self.users_code, self.jobs)]):
+            return {}
+
+        def find() -> dict[str, Revision]:
+            set_apart(self.snakemake.config_files)
+            return {name: self._revision(name) for name in names}
+
+        return frozen(self.snakemake, f"READS_{self.key}", find)
+
+    def reads_recipe(self, wildcards: Wildcards) -> Recipe:
+        return of_reads(revision) if (revision := self.revisions.get(wildcards.name)) else {}
+
+    def watch(self, wildcards: Wildcards, input: Inputs) -> str:
+        """Tell a step where to record what the user's code reads."""
+        revision, paths = self.revisions.get(wildcards.name), self.job(wildcards).get("watch", [])
+        return json.dumps({"records": str(revision.folder), "paths": paths} if revision else {})
+
     def setting(self, key: str) -> Callable[[Wildcards], Any]:
         return lambda wildcards: self.job(wildcards)[key]
 
@@ -63,6 +93,10 @@ class Section(ABC):
         if name not in choices:
             stop(f"{self.source} has no {noun} {name!r} there; use one of: {some([*choices])}")
         return choices[name]
+
+    def _revision(self, name: str) -> Revision:
+        code = fingerprint.of_text(json.dumps([self.users_code(name), self.jobs[name]["watch"]]))
+        return revision_of(Path(self.key, name, code), [*filter(None, self.files(name))])
 
 
 def stop(reason: object) -> NoReturn:
@@ -76,7 +110,7 @@ def frozen(snakemake: Snakemake, name: str, compute: Callable[[], Value]) -> Val
     Each job on a cluster parses the workflow again, by which time the config may have been edited,
     so it takes the value from a file of the run's.
     """
-    variable, folder = f"TILEWISE_{name}_{snakemake.module_name}", Path(".snakemake/tilewise")
+    variable, folder = f"TILEWISE_{name}_{snakemake.module_name}", STORE
     if not snakemake.is_main_process and variable in os.environ:
         return pickle.loads((folder / os.environ[variable]).read_bytes())
     content = pickle.dumps(value := compute())

@@ -53,6 +53,7 @@ class Terminal:
         self._notes: dict[Path, dict[Message, bool]] = defaultdict(dict)  # And if each was told
         self._explanations, self._failed = Explanations(), dict[int | None, _Step]()
         self._errors, self._notices, self._interrupted = list[str](), list[str](), False
+        self._openings = list[str]()  # That are not printed yet
 
     def attach(self, snakemake: Snakemake) -> None:
         self._snakemake = snakemake
@@ -109,6 +110,8 @@ class Terminal:
             case Kind.INTERRUPTED:
                 self._interrupted = True
                 signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second one ends the run at once.
+            case Kind.OPENING:
+                self._openings.append(event.text)
             case Kind.NOTICE:
                 self._notices.append(event.text)
             case Kind.ERROR:
@@ -130,6 +133,7 @@ class Terminal:
         display = open_display()
         while not self._ended.wait(_TICK_SECONDS):
             with self._lock:
+                self._tell_openings(display)
                 steps = [*self._running.values()]
                 for step in steps:
                     self._follow(step)
@@ -139,7 +143,12 @@ class Terminal:
                 step = max(steps, key=lambda step: bool(step.progress))
                 self._activity = step.activity + (step.progress and f" ({step.progress})")
             display.show(self._done, self._total, self._activity)
+        self._tell_openings(display)
         display.close()
+
+    def _tell_openings(self, display: Display) -> None:
+        while self._openings:
+            display.print(self._openings.pop(0))
 
     def _tell_notes(self, display: Display) -> None:
         for owner, notes in self._notes.items():

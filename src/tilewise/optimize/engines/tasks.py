@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from tilewise.optimize.problems import Evaluate, EvaluationError, Rows
 from tilewise.optimize.settings import Problem
+from tilewise.runtime.reads.notes import Notebook
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Assignment:
     seed: int
     timeout: float
     folder: str  # That paths are relative to
+    notebook: Notebook | None = None  # For what the user's code reads
 
     @property
     def too_slow(self) -> str:

@@ -19,6 +19,7 @@ from multiprocessing.connection import Connection, Pipe
 from tilewise.optimize.engines.tasks import Assignment, Done, Outcome, Task, carry_out
 from tilewise.optimize.problems import prepare
 from tilewise.runtime.errors import InputError
+from tilewise.runtime.reads.observer import Observer, observed
 from tilewise.runtime.threads import ONE_BLAS_THREAD
 
 LEAST_SETUP_SECONDS = 3600
@@ -110,11 +111,13 @@ def serve(channel: int, shared: int) -> None:
         if not os.path.isdir(assignment.folder):
             raise InputError(f"a worker cannot see {assignment.folder}; run from a shared folder")
         os.chdir(assignment.folder)
+        if assignment.notebook:
+            Observer(assignment.notebook).start()
         evaluate = prepare(assignment.problem)
     except InputError as error:
         connection.send(error)
         return
-    with suppress(EOFError, ConnectionError):  # The owner has gone.
+    with suppress(EOFError, ConnectionError), observed():  # The owner has gone.
         connection.send(None)
         while True:
             outcomes = carry_out(connection.recv(), evaluate, assignment, starting)

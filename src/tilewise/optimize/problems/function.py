@@ -10,6 +10,7 @@ from tilewise.optimize.problems import Evaluate, EvaluationError, by_name
 from tilewise.optimize.settings import Problem
 from tilewise.runtime import user_code
 from tilewise.runtime.errors import InputError
+from tilewise.runtime.reads.observer import observed
 
 _LATE_IMPORT = re.compile(rb"^[ \t]+(import|from) ", re.MULTILINE)
 
@@ -17,9 +18,8 @@ _LATE_IMPORT = re.compile(rb"^[ \t]+(import|from) ", re.MULTILINE)
 def prepare(problem: Problem) -> Evaluate:
     function = user_code.load(problem.source)
     # numpy is seeded only once it is there, and a hundred workers should not import it for nothing.
-    if any(
-        _LATE_IMPORT.search(Path(file).read_bytes()) for file in user_code.files(problem.source)
-    ):
+    files = map(Path, user_code.files(problem.source))
+    if any(_LATE_IMPORT.search(file.read_bytes()) for file in files):
         import_module("numpy.random")
     loaded = [_set_up(problem.setup, problem.data)] if problem.setup else []
 
@@ -35,6 +35,7 @@ def prepare(problem: Problem) -> Evaluate:
 def _set_up(reference: str, files: list[str]) -> Any:
     setup = user_code.load(reference)
     try:
-        return setup(*files) if inspect.signature(setup).parameters else setup()
+        with observed():
+            return setup(*files) if inspect.signature(setup).parameters else setup()
     except (Exception, SystemExit) as error:
         raise InputError(f"{user_code.explain(error, reference)}; correct the set-up") from None

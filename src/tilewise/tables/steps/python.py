@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from tilewise.runtime import user_code
 from tilewise.runtime.errors import InputError
+from tilewise.runtime.reads.observer import observed
 from tilewise.tables.columns import tidied
 from tilewise.tables.errors import UnknownColumnsError
 from tilewise.tables.groups import encode, label
@@ -86,7 +87,8 @@ def _caller(run: Run, reference: str) -> Callable[[str, Any], Any]:
 
     def call(place: str, argument: Any) -> Any:
         try:
-            return function(argument)
+            with observed():
+                return function(argument)
         except (Exception, SystemExit) as error:
             raise InputError(f"for {place}: {user_code.explain(error, reference)}") from error
 

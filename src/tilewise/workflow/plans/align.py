@@ -7,9 +7,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from tilewise.align.batch import MatcherSettings, Pair, list_pairs, ontology_key
-from tilewise.runtime.commands import files_in_command
+from tilewise.runtime.reads.reach import programs
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
-from tilewise.workflow.recipes import Recipe, of_files, of_settings, of_steps
+from tilewise.workflow.recipes import Recipe, of_derived, of_files, of_settings, of_steps
 from tilewise.workflow.resources import TIME_MARGIN
 from tilewise.workflow.section import Job, Section, frozen
 
@@ -20,6 +20,8 @@ _SMALL_BYTES = 20_000_000  # An ontology of this size is loaded or matched in se
 
 
 class AlignPlan(Section):
+    key = "align"
+
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
         super().__init__(snakemake, jobs, source)
         self.pairs = frozen(
@@ -28,6 +30,7 @@ class AlignPlan(Section):
             lambda: {name: list_pairs(jobs[name], f"{source}, at align.{name}") for name in jobs},
         )
         self._ontologies = {name: self._ontologies_of(name) for name in jobs}
+        self._programs = {name: self._programs_of(name) for name in jobs}
 
     def results(self, name: str) -> list[str]:
         outputs, pairs = self.snakemake.outputs, [*self.pairs[name]]
@@ -36,9 +39,12 @@ class AlignPlan(Section):
 
     def files(self, name: str) -> list[str | None]:
         job, references = self.jobs[name], [pair.reference for pair in self.pairs[name].values()]
-        others = [job["pairs"], job["jar"], *job["imports"].values()]
-        programs = files_in_command(job["matcher"])
-        return [*self._ontologies[name].values(), *references, *others, *programs]
+        others = [job["pairs"], *job["imports"].values(), *self._programs[name]]
+        return [*self._ontologies[name].values(), *references, *others]
+
+    def users_code(self, name: str) -> object:
+        matcher = self.jobs[name]["matcher"]
+        return matcher not in ("builtin", "logmap") and matcher
 
     # Inputs and params
 
@@ -105,7 +111,8 @@ class AlignPlan(Section):
         job, pair = self.job(wildcards), self._pair(wildcards)
         return (
             self._loading_recipe(wildcards, pair.source, pair.target, *job["background"])
-            | of_settings({"parts": job["parts"], "part size": self.part_size(wildcards)})
+            | of_settings(job, "parts")
+            | of_derived("part size", self.part_size(wildcards))
             | ({} if self._is_surely_whole(wildcards) else of_steps("align/partition_pair"))
         )
 
@@ -113,13 +120,14 @@ class AlignPlan(Section):
         job = self.job(wildcards)
         return (
             self.parts_recipe(wildcards)
-            | of_files(job["jar"], *files_in_command(job["matcher"]))
+            | of_files(*self._programs[wildcards.name])
+            | self.reads_recipe(wildcards)
             | of_settings(job, "matcher", "subsumptions")
             | of_steps("align/match_part")
         )
 
     def alignment_recipe(self, wildcards: Wildcards) -> Recipe:
-        pair = of_settings({f"pair {wildcards.pair}": asdict(self._pair(wildcards))})
+        pair = of_derived(f"pair {wildcards.pair}", asdict(self._pair(wildcards)))
         return self.mappings_recipe(wildcards) | pair | of_steps("align/merge_parts")
 
     def report_recipe(self, wildcards: Wildcards) -> Recipe:
@@ -161,6 +169,13 @@ class AlignPlan(Section):
     def _ontologies_of(self, name: str) -> dict[str, str]:
         paths = [path for pair in self.pairs[name].values() for path in (pair.source, pair.target)]
         return {ontology_key(path): path for path in paths + self.jobs[name]["background"]}
+
+    def _programs_of(self, name: str) -> list[str]:
+        job = self.jobs[name]
+        found = programs(job["matcher"]) if self.users_code(name) else []
+        if jar := job["jar"]:
+            found += [jar, *sorted(map(str, Path(jar).parent.glob("java-dependencies/*.jar")))]
+        return found
 
     def _pair(self, wildcards: Wildcards) -> Pair:
         return self.named(self.named(self.pairs, wildcards.name, "job"), wildcards.pair, "pair")

@@ -20,13 +20,15 @@ from tilewise.runtime.errors import InputError
 from tilewise.runtime.paths import workflow_input
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.plans.correlate_costs import CorrelateCosts
-from tilewise.workflow.recipes import Recipe, of_files, of_module, of_settings, of_steps
+from tilewise.workflow.recipes import Recipe, of_derived, of_files, of_module, of_settings, of_steps
 from tilewise.workflow.section import Job, Section, as_arguments, count_parts, stop
 
 _MOST_PREPARED = 20_000_000  # Values, which take 160 MB
 
 
 class CorrelatePlan(Section):
+    key = "correlate"
+
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
         super().__init__(snakemake, jobs, source)
         self.costs = CorrelateCosts(self.resources, self.job, self._written_layout)
@@ -210,7 +212,7 @@ class CorrelatePlan(Section):
         settings = asdict(SplitSettings.of_job(job))
         files = of_files(*self.input_files(wildcards)) | of_settings(job, "input")
         others = [_divided(study)[1] for study in job["input"]]  # The description names them.
-        files |= {"other files": fingerprint.of_text(str(others))}
+        files |= of_derived("other files", fingerprint.of_text(str(others)))
         return files | of_settings(settings) | _code("parse_part", "split_matrix")
 
     def ranks_recipe(self, wildcards: Wildcards) -> Recipe:
@@ -356,7 +358,7 @@ def _code(*steps: str) -> Recipe:
 
 
 def _label(method: str) -> Recipe:
-    return of_settings({f"label of {method}": MEASURES[method].label})
+    return of_derived(f"label of {method}", MEASURES[method].label)
 
 
 def _of_measure(method: str) -> Recipe:
@@ -364,7 +366,7 @@ def _of_measure(method: str) -> Recipe:
     measure = MEASURES[method]
     flags = [name for name, value in asdict(measure).items() if value is True]
     code = of_module(measure.module) | of_module(type(measure).__module__)
-    return code | of_settings({f"measure {method}": flags})
+    return code | of_derived(f"measure {method}", flags)
 
 
 def _one_of(names: Iterable[str]) -> str:

@@ -17,6 +17,8 @@ _BUILT_IN_SECONDS = {"benchmark": 3e-4, "panel": 2e-3}
 
 
 class OptimizePlan(Section):
+    key = "optimize"
+
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], cohorts: CorrelatePlan) -> None:
         super().__init__(snakemake, jobs, cohorts.source)
         self.cohorts = cohorts  # A gene panel is chosen from the blocks of a `correlate` job.
@@ -36,6 +38,9 @@ class OptimizePlan(Section):
         if problem.kind == "panel":
             return [*self.cohorts.jobs[problem.source]["input"]]
         return self._files[name]
+
+    def users_code(self, name: str) -> object:
+        return self.problems[name].is_users_code and self.jobs[name]["problem"]
 
     # Inputs and params
 
@@ -81,7 +86,7 @@ class OptimizePlan(Section):
         recipe = of_files(*self.files(wildcards.name)) | of_settings(self.job(wildcards), "problem")
         if problem.kind == "panel":
             recipe |= self.panel_recipe(SimpleNamespace(name=problem.source))
-        return recipe | of_steps("optimize/note_version")
+        return recipe | self.reads_recipe(wildcards) | of_steps("optimize/note_version")
 
     def search_recipe(self, wildcards: Wildcards) -> Recipe:
         settings = of_settings(self.job(wildcards), *(key.name for key in fields(SearchSettings)))

@@ -9,7 +9,7 @@ from tilewise.config.table_steps import make_plan
 from tilewise.runtime import user_code
 from tilewise.tables.plan import Source, TableJob, gets_text
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
-from tilewise.workflow.recipes import Recipe, of_files, of_settings, of_steps
+from tilewise.workflow.recipes import Recipe, of_derived, of_files, of_steps
 from tilewise.workflow.resources import Needs
 from tilewise.workflow.section import Job, Section, count_parts, frozen
 
@@ -18,6 +18,8 @@ _QUICK_BYTES = 10_000_000  # A smaller file is read as soon as its head would be
 
 
 class TablesPlan(Section):
+    key = "tables"
+
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
         super().__init__(snakemake, jobs, source)
         self.plans = frozen(
@@ -45,8 +47,11 @@ class TablesPlan(Section):
 
     def files(self, name: str) -> list[str]:
         plan = self.plans[name]
-        code = [path for function in plan.functions() for path in user_code.watched_files(function)]
+        code = map(user_code.file_of, plan.functions())
         return [*(source.path for source in plan.sources().values()), *code]
+
+    def users_code(self, name: str) -> object:
+        return self.plans[name].functions()
 
     # Reading
 
@@ -96,8 +101,9 @@ class TablesPlan(Section):
     def result_recipe(self, wildcards: Wildcards) -> Recipe:
         """The three stages of a large job are one computation, and share this recipe."""
         return (
-            of_settings(asdict(self._plan(wildcards)), "source", "steps")
+            of_derived("plan", asdict(self._plan(wildcards)))
             | of_files(*self.files(wildcards.name))
+            | self.reads_recipe(wildcards)
             | _reading_code()
             | of_steps("tables/prepare_table", "tables/map_part", "tables/run_steps")
         )

@@ -1,0 +1,136 @@
+"""A step's recording of what the user's code reads, from its first note to the record."""
+
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+from tilewise.runtime import fingerprint
+from tilewise.runtime.atomic import replacing
+from tilewise.runtime.reads import places
+from tilewise.runtime.reads.notes import Notebook, gather
+from tilewise.runtime.reads.observer import Observer
+from tilewise.runtime.reads.record import Record
+from tilewise.runtime.reads.sittings import Sitting, Sittings
+from tilewise.runtime.reads.states import State, checksum
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Watch:
+    """This is what a rule tells its step."""
+
+    records: str = ""  # The folder for the step's record, if the job runs code of the user's
+    paths: list[str] = field(default_factory=list)  # The config's `watch`
+
+
+class Recording:
+    """The notes in `folder` may be those of an earlier sitting, with which this one goes on."""
+
+    def __init__(self, watch: Watch, folder: Path) -> None:
+        self._watch, self._folder = watch, folder
+        reach = map(os.path.abspath, watch.paths or [os.curdir, *_module_folders()])
+        self.notebook = Notebook(str(folder.absolute()), os.getcwd(), (*reach,), bool(watch.paths))
+
+    def __enter__(self) -> Self:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self.sitting = Sitting()
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure:
+            self.look()
+        self.sitting.save(is_over=True)
+
+    def look(self) -> Record:
+        """Gather the notes, and tell the code's own output from the files that it reads."""
+        self.sitting.save()
+        record, written = gather(self._folder, sittings := Sittings())
+        unseen, changed = _unseen_output(record, sittings)
+        self.sitting.own |= {*filter(os.path.exists, written | unseen)}
+        self.sitting.changed = changed | self.sitting.changed
+        record.own = sorted(self.sitting.own & record.files.keys())
+        self.sitting.save()
+        return record
+
+    def earlier(self) -> Record:
+        """Return the record of the sittings so far, before this one begins."""
+        record, written = gather(self._folder, sittings := Sittings())
+        unseen, _ = _unseen_output(record, sittings)
+        record.own = sorted((written | unseen) & record.files.keys())
+        return record
+
+    def finish(self) -> Record:
+        """Store the record, with a checksum of every input that is still as it was read."""
+        record = self.look()
+        for path, state in record.inputs().items():
+            state = state._replace(sha256=state.sha256 or checksum(path, state.stamp))
+            record.files[path] = record.files[path][0], state
+            if not state.still_holds(path):
+                log.warning(changed_meanwhile(path))
+        # It is named by its content, since the steps of one job mostly read the same.
+        content = record.as_json()
+        with replacing(Path(self._watch.records, f"{fingerprint.of_text(content)}.json")) as file:
+            file.write_text(content)
+        return record
+
+
+@contextmanager
+def recorded(watch: Watch) -> Iterator[None]:
+    """Record what the user's code reads in this process."""
+    if not watch.records:
+        yield
+        return
+    folder = Path(watch.records, uuid4().hex)
+    try:
+        with Recording(watch, folder) as recording:
+            (observer := Observer(recording.notebook)).start()
+            try:
+                yield
+            finally:
+                observer.stop()
+            recording.finish()
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def changed_meanwhile(path: str) -> str:
+    return f"{path} changed during the run; run again to bring its results up to date"
+
+
+def _unseen_output(record: Record, sittings: Sittings) -> tuple[set[str], dict[str, str]]:
+    """Return the files that unobserved programs wrote, and the stamps of those that they may have.
+
+    A file is a program's own if it came, or changed a second time, while the program ran. A single
+    change may be the user's edit, and so leaves the result out of date.
+    """
+    if not (record.trees or record.crowded):
+        return set(), {}
+    own, changed = {path for path in record.newcomers() if sittings.saw(State.of(path))}, {}
+    for path, (_, first) in record.files.items():
+        if sittings.saw(now := State.of(path)) and now.stamp != first.stamp:
+            earlier = [first, *map(State, sittings.changed.get(path, []))]
+            if not first.size or any(state != now and sittings.saw(state) for state in earlier):
+                own.add(path)
+            else:
+                changed[path] = now.stamp
+    return own, changed
+
+
+def _module_folders() -> list[str]:
+    """List where a Python program would find the user's modules, as by PYTHONPATH."""
+    folders = [folder for folder in map(os.path.abspath, sys.path) if os.path.isdir(folder)]
+    return [
+        folder
+        for folder in folders
+        if places.counts(folder, os.getcwd()) and not places.is_within(folder, os.getcwd())
+        if not (places.installation(folder) or places.is_common(folder))
+        if not os.path.exists(os.path.join(folder, "tilewise", "__init__.py"))
+    ]
