@@ -65,15 +65,3 @@ rule all:
     default_target: True
     input:
         plan.results,
-
-
-onstart:
-    plan.on_start()
-
-
-onsuccess:
-    plan.on_success()
-
-
-onerror:
-    plan.on_error()

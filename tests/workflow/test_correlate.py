@@ -76,6 +76,10 @@ def test_few_prepared_values_are_there_after_any_whole_run(tmp_path, values):
     assert "write_prepared" in run_workflow(tmp_path, jobs).rules
     prepared.unlink()
     assert run_workflow(tmp_path, jobs).rules == ["write_prepared"]
+    shutil.rmtree(tmp_path / "results/cache")
+    assert run_workflow(tmp_path, jobs).rules == []
+    prepared.unlink()
+    assert "write_prepared" in run_workflow(tmp_path, jobs).rules
     assert run_workflow(tmp_path, jobs).rules == []
 
 

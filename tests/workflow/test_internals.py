@@ -3,7 +3,7 @@
 import json
 import sys
 
-from helpers import ROOT, run_command, write_matrix
+from helpers import ROOT, result_bytes, run_command, write_matrix
 
 # What a host would notice, before and after it takes tilewise in
 PROBE = """
@@ -23,13 +23,20 @@ before = state()
 def test_another_workflow_uses_this_one_as_a_module_and_is_left_as_it_was(tmp_path, rng):
     example = (ROOT / "docs/clusters.md").read_text().split("```python\n")[1].split("```")[0]
     example = example.replace("path/to/tilewise", str(ROOT))
-    (tmp_path / "Snakefile").write_text(f"{PROBE}\n{example}\nassert state() == before\n")
+    hook = 'onerror:\n    print("their own hook")'
+    (tmp_path / "Snakefile").write_text(f"{PROBE}\n{example}\nassert state() == before\n{hook}\n")
     write_matrix(tmp_path / "in.csv", rng.normal(size=(30, 12)))
     config = {"tilewise": {"correlate": {"leukaemia": {"input": "in.csv", "blocks": 2}}}}
     (tmp_path / "config.yaml").write_text(json.dumps(config))
     run = run_command([sys.executable, "-m", "snakemake", "--cores", "2"], tmp_path)
     assert "tilewise_compute_tile" in run.rules
     assert (tmp_path / "patients.txt").read_text().split() == ["12"]
+
+    good = result_bytes(tmp_path)
+    (tmp_path / "in.csv").write_text("no matrix")
+    run = run_command([sys.executable, "-m", "snakemake", "--cores", "2"], tmp_path)
+    assert "since in.csv changed" in run.terminal and "their own hook" in run.terminal
+    assert result_bytes(tmp_path) == {f"outdated/{name}": good[name] for name in good}
 
 
 def test_snakemake_still_has_what_is_replaced_in_it():

@@ -24,13 +24,14 @@ def is_still(versions: Path, version: int, now: dict[str, Any]) -> bool:
 
     A version of format 1 has no records, and lists more files than the config names.
     """
-    then, records = describe(versions, version), (versions / str(version)).glob("reads-*.json")
+    then = describe(versions, version)
+    records = map(Record.load, (versions / str(version)).glob("reads-*.json"))
     others = {Path(f): then["sha256"][f] for f in then["sha256"].keys() - now["sha256"].keys()}
     return (
         then["problem"] == now["problem"]
         and now["sha256"].items() <= then["sha256"].items()
         and all(path.is_file() and sha256(path) == others[path] for path in others)
-        and not any(next(Record.load(path).changes(), None) for path in records)
+        and not any(record.crowded or any(record.changes()) for record in records)
     )
 
 

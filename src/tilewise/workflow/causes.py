@@ -29,7 +29,7 @@ def why_again(snakemake: Snakemake) -> list[str]:
 
 def _causes(snakemake: Snakemake, results: list[Path]) -> Iterator[str]:
     recorded = {path: recipe for path in results if (recipe := snakemake.recorded_recipe(path))}
-    changes = [differences(recipe, snakemake.recipe(path)) for path, recipe in recorded.items()]
+    changes = [differences(old, snakemake.recipe(path) or {}) for path, old in recorded.items()]
     if found := [*dict.fromkeys(sorted(change for each in changes for change in each))]:
         plainest = [text for is_vague, text in found if not is_vague]
         yield from plainest or [text for _, text in found]

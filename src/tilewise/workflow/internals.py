@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -124,7 +125,7 @@ class Snakemake:
     def recorded_inputs(self, path: Path) -> list[Path] | None:
         """List the files that an output was made from, or return None if it is no job's."""
         record = self._record(path)
-        return [*map(Path, record.input)] if record and record.params else None
+        return [*map(Path, record.input)] if record and record.rule else None
 
     def recorded_recipe(self, path: Path) -> dict[str, str] | None:
         """Return the recipe by which an output was last made, whether or not it is still there."""
@@ -132,19 +133,20 @@ class Snakemake:
         recipes = [param for param in record.params or [] if param[:2] == "{'"] if record else []
         return ast.literal_eval(recipes[0]) if recipes else None
 
-    def recipe(self, path: Path) -> dict[str, str]:
-        """Return the recipe that the rule which made an output has for it now, if it has one."""
+    def recipe(self, path: Path) -> dict[str, str] | None:
+        """Return the recipe that an output's rule has for it now, which is empty if the output is
+        no longer wanted. Another workflow's rules have none."""
         if not self._workflow.is_rule(name := self._record(path).rule):
             return {}
         rule = self._workflow.get_rule(name)
         try:
             wildcards = SnakemakeWildcards(fromdict=rule.get_wildcards(str(path)))
-            return recipe(wildcards) if (recipe := rule.params.get("recipe")) else {}
+            return recipe(wildcards) if callable(recipe := rule.params.get("recipe")) else None
         except (SystemExit, WorkflowError):  # The config no longer has it.
             return {}
 
     def has_current_recipe(self, path: Path) -> bool:
-        return self.recorded_recipe(path) == self.recipe(path)
+        return (recipe := self.recipe(path)) is None or recipe == self.recorded_recipe(path)
 
     def is_current(self, path: Path) -> bool:
         """Tell whether an output is there, with a record of the recipe that it has now."""
@@ -163,6 +165,22 @@ class Snakemake:
 
     def tell(self, level: int, text: str) -> None:
         logger.log(level, text, extra={"event": None, "is_ours": True})
+
+    def add_hooks(self, **hooks: Callable[[], None]) -> None:
+        """Run these before the main workflow's `onstart`, `onsuccess` and `onerror`, which are the
+        only ones that Snakemake runs, and which may not have been parsed yet."""
+        workflow, execute = self._workflow, self._workflow.execute
+
+        def both(ours: Callable[[], None], theirs: Callable[[Any], None], log: Any) -> None:
+            ours()
+            theirs(log)
+
+        def execute_with_hooks(*arguments: Any, **options: Any) -> Any:
+            for name, hook in hooks.items():
+                setattr(workflow, f"_{name}", partial(both, hook, getattr(workflow, f"_{name}")))
+            return execute(*arguments, **options)
+
+        workflow.execute = execute_with_hooks
 
     def take_over(self) -> None:
         """Fit Snakemake to a process in which it runs this workflow alone."""

@@ -40,6 +40,7 @@ class Plan:
         if not self.is_module:
             snakemake.take_over()
             snakemake.watch(self._explanations.take)
+        snakemake.add_hooks(onstart=self._start, onsuccess=self._end, onerror=self._fail)
         try:
             source = ", ".join(map(check_yaml, snakemake.config_files)) or "the config"
             jobs = frozen(snakemake, "JOBS", lambda: resolve(config, source))
@@ -75,18 +76,19 @@ class Plan:
         variables = (f"{name}={value}" for name, value in ONE_BLAS_THREAD.items())
         return ["env", *variables, *self.launch(wildcards, input)]
 
-    def on_start(self) -> None:
-        self.snakemake.lift_rate_limit()
-        self.snakemake.keep_track_of_jobs()
+    def _start(self) -> None:
+        if not self.is_module:
+            self.snakemake.lift_rate_limit()
+            self.snakemake.keep_track_of_jobs()
         for line in why_again(self.snakemake):
             self.snakemake.tell(logging.INFO, line)
         keep_last_good(self.snakemake)
 
-    def on_success(self) -> None:
+    def _end(self) -> None:
         set_aside_outdated(self.snakemake)
 
-    def on_error(self) -> None:
-        set_aside_outdated(self.snakemake)
+    def _fail(self) -> None:
+        self._end()
         # In these cases a job's own line went to another machine, or has scrolled away.
         if self.snakemake.on_cluster or self.snakemake.keeps_going:
             for line in self._explanations.lines():

@@ -1,7 +1,6 @@
 """The plan of `correlate`: which files each step reads, and what each result is made from."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
@@ -52,8 +51,10 @@ class CorrelatePlan(Section):
         return description + self._for_each_tree(name, rules)
 
     def known_extras(self, name: str) -> list[str]:
+        if not self._is_split(name):
+            return []
         layout = self._written_layout(SimpleNamespace(name=name))
-        return self._prepared(name, layout) if layout and self._is_split(name) else []
+        return self._prepared(name, layout) if layout else self._last_prepared(name)
 
     def awaited(self, name: str) -> list[str]:
         return self.snakemake.outputs("gather_prepared", name=name)
@@ -120,7 +121,7 @@ class CorrelatePlan(Section):
         name = wildcards.name
         (record,) = self.snakemake.outputs("write_provenance", section="correlate", name=name)
         if not self._written_layout(wildcards) and self._is_split(name) and Path(record).exists():
-            return [*filter(os.path.exists, self.snakemake.outputs("write_prepared", name=name))]
+            return self._last_prepared(name)
         return self._prepared(name, self._layout(wildcards))
 
     def block_files(self, side: str) -> Callable[[Wildcards, Inputs], list[Path]]:
@@ -294,6 +295,11 @@ class CorrelatePlan(Section):
     def _prepared(self, name: str, layout: Layout) -> list[str]:
         is_small = layout.vectors * layout.length <= _MOST_PREPARED
         return self.snakemake.outputs("write_prepared", name=name) if is_small else []
+
+    def _last_prepared(self, name: str) -> list[str]:
+        """List the prepared values if the last whole run wrote them unasked."""
+        (flag,) = self.awaited(name)
+        return [*map(str, self.snakemake.recorded_inputs(Path(flag)) or [])]
 
     def _is_split(self, name: str) -> bool:
         (description,) = self.snakemake.outputs("split_matrix", "description", name=name)
