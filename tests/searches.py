@@ -58,7 +58,7 @@ class Searched:
         plan = SearchSettings(**{key.name: job[key.name] for key in fields(SearchSettings)})
         self.runs = [folder / f"{seed}.json" for seed in job["seeds"]]
         parts = [run.with_suffix(".parquet") for run in self.runs]
-        watch = Watch(str(folder / ".reads") if problem.is_users_code else "", job["watch"])
+        watch = Watch(str(folder / ".reads") if problem.is_users_code else "", name, job["watch"])
         for seed, part, run in zip(job["seeds"], parts, self.runs, strict=True):
             how = plan, Engine(**job["evaluator"]), seed, version, "code", folder / "checkpoints"
             search_seed(self.text, [*cohort], *how, watch, 2, part, run)

@@ -34,7 +34,10 @@ def write_provenance(
             log.warning(changed_meanwhile(path))
     for file in sorted(Path(watch.records).glob("*.json")) if watch.records else []:
         for path, state in Record.load(file).inputs().items():
-            states.setdefault(path, state if state.still_holds(path) else State(state.stamp))
+            if not state.still_holds(path):
+                log.warning(changed_meanwhile(path))
+                states[path] = State(state.stamp)
+            states.setdefault(path, state)
     inputs = [  # Without a checksum, it is not known which bytes were analysed.
         {
             "path": path,

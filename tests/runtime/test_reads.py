@@ -1,6 +1,7 @@
 """What the user's code reads is on record, however it gets at it. A search runs that code."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -88,12 +89,18 @@ def test_python_depends_on_no_file_that_it_leaves_alone():
 
 def test_a_file_that_was_looked_for_or_would_match_counts_once_it_is_there():
     write("rates/a.txt", "1")
-    function("os.path.exists('extra.txt')", "Path('more.txt').is_file()", "glob.glob('rates/*')")
+    os.mkdir("rates/c")
+    function(
+        "os.path.exists('extra.txt')",
+        "Path('more.txt').is_file()",
+        "glob.glob('rates/*')",
+        "glob.glob('rates/*/r')",
+    )
     assert not changes()
-    for name in "extra.txt", "more.txt", "rates/b.txt":
+    for name in "extra.txt", "more.txt", "rates/b.txt", "rates/c/r":
         write(name, "1")
     Path("rates/a.txt").unlink()
-    new = {"extra.txt is new", "more.txt is new", "rates/b.txt is new"}
+    new = {"extra.txt is new", "more.txt is new", "rates/b.txt is new", "rates/c/r is new"}
     assert changes() == {*new, "rates/a.txt is gone"}
 
 
@@ -122,6 +129,8 @@ def test_a_functions_own_files_are_no_inputs_until_they_are_edited():
         (f"{sys.executable} sim/main.py", "sim/part.py"),
         (f"{sys.executable} ../elsewhere/main.py", "../elsewhere/part.py"),
         ("sh outer.sh", "../elsewhere/rate.txt"),
+        ("sh sim/climb.sh", "../elsewhere/rate.txt"),
+        ("sh chained.sh", "results/tables/a/result.tsv"),
     ],
 )
 def test_a_file_within_a_commands_reach_is_watched(command, edited, monkeypatch):
@@ -132,6 +141,9 @@ def test_a_file_within_a_commands_reach_is_watched(command, edited, monkeypatch)
         write(f"{place}/main.py", "print(__import__('pa' + 'rt').RATE, 2)")
         write(f"{place}/part.py", "RATE = 1")
     write("outer.sh", "cd ../elsewhere\n./run")
+    write("sim/climb.sh", 'HERE=$(dirname "$0"); echo $(cat "$HERE/../../elsewhere/rate.txt") 2')
+    write("chained.sh", "echo $(cat results/tables/a/result.tsv) 2")
+    write("results/tables/a/result.tsv", "1")
     search(command=command)
     assert not changes()
     write(edited, "3")
@@ -148,8 +160,62 @@ def test_a_commands_own_output_is_no_change_and_nor_are_documents():
     for name in "README.md", "run.log", ".run.swp", "plot.pdf":
         write(name, "a thought")
     assert not changes()
+
+
+def test_a_new_file_counts_if_a_command_could_be_looking_for_it():
+    write("data/a.log", "1")
+    write("run.sh", "test -f extra; cat data/*.log *.csv part_$1.tsv >&2; echo 1 2")
+    search(command="sh run.sh {x}")
+    for name in "todo.txt", "front.svg", "figures/front.tsv":
+        write(name, "1")
+    assert not changes()
+    for name in (new := ["extra", "b.csv", "part_1.tsv", "data/b.txt", "data/b.log"]):
+        write(name, "1")
+    write("data/a.log", "2")
+    assert changes() == {"data/a.log changed", *(f"{name} is new" for name in new)}
+
+
+@pytest.mark.parametrize("before", ["", "1"])
+def test_an_edit_in_mid_search_is_never_taken_for_the_commands_own(before):
+    write("rate.txt", before)
+    write("run.sh", "echo >> calls.log; sleep .02; echo 1 2")
+    write("edit.md", "test $(wc -l < calls.log) -lt 6 || echo $$ > rate.txt")
+    for _ in range(2):
+        write("calls.log", "")
+        search(command="sh run.sh; sh edit.md")
+        assert changes() == {"rate.txt changed"}
+        shutil.rmtree(RESULTS)
+
+
+def test_a_python_program_is_observed_wherever_its_modules_are(monkeypatch):
+    write("../far/lib/site-packages/part.py", "RATE = 1")
+    write("../site/sitecustomize.py", "import builtins; builtins.SITE = 2")
+    monkeypatch.setenv("PYTHONPATH", os.path.abspath("../site"))
+    place = "'../raf'[:3] + 'raf'[::-1] + '/lib/site-packages'"
+    write("main.py", f"import sys; sys.path.append({place}); import part; print(part.RATE, SITE)")
+    search(command=f"{sys.executable} main.py")
+    assert not changes()
+    write("../far/lib/site-packages/part.py", "RATE = 10")
+    assert changes() == {f"{os.path.abspath('../far/lib/site-packages/part.py')} changed"}
+
+
+def test_a_library_in_c_may_read_a_folder_beside_the_codes_own():
+    write("../ref/rate.txt", "1\n")
+    function("import pyarrow.csv as c; c.read_csv(Path.cwd().parent / 'ref' / 'rate.txt')")
+    write("../ref/rate.txt", "2\n")
+    assert changes() == {f"{os.path.abspath('../ref/rate.txt')} changed"}
+
+
+def test_a_temporary_folder_neither_hides_a_file_nor_breaks_the_code():
     write("rate.txt", "1")
-    assert changes() == {"rate.txt is new"}
+    function(
+        "home = os.getcwd()",
+        "with tempfile.TemporaryDirectory() as t: shutil.copy('rate.txt', t); os.chdir(t)",
+        "subprocess.run('true'); os.chdir(home)",
+        top="import shutil, tempfile",
+    )
+    os.remove("rate.txt")
+    assert changes() == {"rate.txt is gone"}
 
 
 def test_watch_replaces_the_working_folder():
@@ -185,7 +251,7 @@ def test_a_folder_with_too_many_files_is_marked(tmp_path, monkeypatch):
     monkeypatch.setattr(notes, "MOST_FILES", 2)
     for name in "abc":
         write(f"many/{name}", "")
-    taken = notes.Notes(notes.Notebook(str(tmp_path), os.getcwd(), (), is_reach_given=False))
+    taken = notes.Notes(notes.Notebook(str(tmp_path), os.getcwd(), "", (), is_reach_given=False))
     taken.tree(os.path.abspath("many"))
     taken.close()
     assert notes.gather(tmp_path, notes.Sittings())[0] == Record(crowded=["many"])
@@ -200,4 +266,20 @@ def test_a_checkpoint_serves_no_search_whose_files_have_changed():
     for record in Path(RESULTS).glob("versions/1/reads-*"):
         record.unlink()  # As if the search had been killed
     write("rate.txt", "2")
-    assert set(Searched(RESULTS, **job).evaluations.cost) == {2}
+    assert Searched(RESULTS, merged=False, **job).timing["recalled"] == 0
+    for record in Path(RESULTS).glob("versions/1/reads-*"):
+        record.unlink()
+    write("rate.txt", "1")
+    undone = Searched(RESULTS, **job)
+    assert undone.timing["recalled"] == 8 and set(undone.evaluations.cost) == {1}
+    assert not any(Path(RESULTS, "checkpoints").iterdir())
+
+
+def test_a_version_without_a_record_keeps_its_results_when_they_are_made_again():
+    job = {"problem": {"command": "echo $(cat rate.txt) {y}", **XY}, "population": 4}
+    write("rate.txt", "1")
+    earlier = Searched(RESULTS, evaluations=4, **job).bytes()[0]
+    Path(RESULTS, "versions/1/reads-1.json").unlink()
+    write("rate.txt", "2")
+    assert Searched(RESULTS, evaluations=4, **job).bytes()[0] != earlier
+    assert Path(RESULTS, "versions/1/earlier/front.tsv").read_bytes() == earlier

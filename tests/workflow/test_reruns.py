@@ -72,7 +72,7 @@ def test_a_search_follows_its_commands_files_and_keeps_the_earlier_version(tmp_p
     assert opening(tmp_path, config).startswith(UP_TO_DATE)
 
     (tmp_path / "sim/rate.txt").write_text("2")
-    assert opening(tmp_path, config) == "a: running again, since sim/rate.txt changed"
+    assert opening(tmp_path, config).startswith("a: running again, since sim/rate.txt changed")
     fronts = [read_table(results / f"versions/{version}/front.tsv") for version in (1, 2)]
     assert [set(front.cost) for front in fronts] == [{1}, {2}]
     assert opening(tmp_path, config).startswith(UP_TO_DATE)

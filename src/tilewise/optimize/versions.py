@@ -5,6 +5,7 @@ No rule has these folders as its output, so Snakemake never deletes them.
 
 import json
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,14 @@ def is_still(versions: Path, version: int, now: dict[str, Any]) -> bool:
 
 
 def keep_reads(versions: Path, version: int, seed: int, record: Record) -> None:
-    with replacing(versions / str(version) / f"reads-{seed}.json") as temporary:
+    """A version of format 1 may have been made from other contents of files that it does not list.
+    Its results are then copied to `earlier`, before they are replaced."""
+    folder, listed = versions / str(version), describe(versions, version)["sha256"]
+    if record.inputs().keys() - listed.keys() and not any(folder.glob("reads-*.json")):
+        for path in filter(Path.is_file, [folder / "front.tsv", folder / "evaluations.parquet"]):
+            with replacing(folder / "earlier" / path.name) as temporary:
+                shutil.copyfile(path, temporary)
+    with replacing(folder / f"reads-{seed}.json") as temporary:
         temporary.write_text(record.by_content().as_json())
 
 

@@ -7,22 +7,24 @@ known only once it has run, so they enter as a revision, which goes up when one 
 import os
 import shutil
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, pairwise
 from pathlib import Path
+from stat import S_ISFIFO
 
 from tilewise.runtime import fingerprint
 from tilewise.runtime.atomic import replacing
 from tilewise.runtime.errors import some
 from tilewise.runtime.reads.notes import MOST_FILES
-from tilewise.runtime.reads.places import is_within
-from tilewise.runtime.reads.record import Record, note_bystanders
+from tilewise.runtime.reads.places import shortened
+from tilewise.runtime.reads.record import Change, Record, Use, note_bystanders
 from tilewise.runtime.reads.states import STORE, State, checksum
 
 _MOST_CHANGES = 50  # That are looked for, once it is clear that the job runs again
+_IF_NEEDLESS = " (`watch` narrows what counts)"
 
 
 @cache
@@ -55,21 +57,23 @@ class Revision:
     cause: str
 
 
-def revision_of(code: Path, inputs: Collection[str]) -> Revision:
+def revision_of(code: Path, besides: Callable[[str], bool]) -> Revision:
     """Return the last revision that a step has finished in, or the next if it is out of date.
 
     Nothing is settled until a step finishes, so undoing a change before that undoes the rerun.
-    `code` names the job and its code, and the job's `inputs` have recipes of their own.
+    `code` names the job and its code, and a program is not taken to read a file that is `besides`.
     """
     revisions = STORE / "reads" / code
     number = max((int(path.parent.name) for path in revisions.glob("*/*.json")), default=0)
     for earlier in range(number):
         shutil.rmtree(revisions / str(earlier), ignore_errors=True)
-    changes = _changes(revisions / str(number), {*map(_as_recorded, inputs)})
-    if causes := [*dict.fromkeys(islice(changes, _MOST_CHANGES))]:
+    changes = _changes(revisions / str(number), besides)
+    if causes := [*islice(changes, _MOST_CHANGES)]:
         number += 1
         with replacing(revisions / str(number) / "cause") as temporary:
-            temporary.write_text(some(causes, limit=3), "utf-8", "backslashreplace")
+            text = some([*dict.fromkeys(map(str, causes))], limit=3)
+            text += _IF_NEEDLESS * all(change.use == Use.NEARBY for change in causes)
+            temporary.write_text(text, "utf-8", "backslashreplace")
     cause = revisions / str(number) / "cause"
     return Revision(cause.parent, cause.read_text("utf-8") if cause.exists() else "")
 
@@ -82,19 +86,26 @@ def set_apart(config_files: list[str]) -> None:
         with suppress(OSError):
             status = os.fstat(stream)
             found += [e.name for e in os.scandir() if e.inode() == status.st_ino]
-    note_bystanders(path for path in map(_as_recorded, found) if not path.startswith(".run-"))
+            found += _written_by_tee() if S_ISFIFO(status.st_mode) else []
+    note_bystanders(path for path in map(as_recorded, found) if not path.startswith(".run-"))
 
 
-def _changes(folder: Path, besides: set[str]) -> Iterator[str]:
+def as_recorded(path: str) -> str:
+    return shortened(os.path.abspath(path), os.getcwd())
+
+
+def _written_by_tee() -> Iterator[str]:
+    import psutil
+
+    for process in psutil.Process(os.getppid()).children():
+        with suppress(psutil.Error):
+            if process.name() == "tee":
+                yield from (word for word in process.cmdline()[1:] if word[:1] != "-")
+
+
+def _changes(folder: Path, besides: Callable[[str], bool]) -> Iterator[Change]:
     for record in map(Record.load, sorted(folder.glob("*.json"))):
-        yield from map(str, record.changes(besides))
+        yield from record.changes(besides)
         for tree in record.crowded:
-            yield (
-                f"{os.path.abspath(tree)} has more than {MOST_FILES:,} files to watch "
-                "(list those that matter under `watch`)"
-            )
-
-
-def _as_recorded(path: str) -> str:
-    path = os.path.abspath(path)
-    return os.path.relpath(path) if is_within(path, os.getcwd()) else path
+            fault = f"has more than {MOST_FILES:,} files to watch"
+            yield Change(os.path.abspath(tree), fault, Use.NEARBY)

@@ -25,6 +25,7 @@ from snakemake.settings.types import DeploymentMethod
 from tilewise.runtime.errors import InputError
 from tilewise.runtime.machine import allocated_cores
 from tilewise.workflow import slurm
+from tilewise.workflow.folders import job_folder
 
 Wildcards: TypeAlias = Any  # The values of a job's wildcards, as attributes
 Inputs: TypeAlias = Any  # A job's input files: a list, with names as attributes and a total `size`
@@ -126,6 +127,11 @@ class Snakemake:
         """List the files that an output was made from, or return None if it is no job's."""
         record = self._record(path)
         return [*map(Path, record.input)] if record and record.rule else None
+
+    def follows_results(self, path: Path) -> bool:
+        """Tell whether a rule of another workflow made this file from results, directly or not."""
+        inputs = (self.module_name and self.recorded_inputs(path)) or []
+        return any(job_folder(source) or self.follows_results(source) for source in inputs)
 
     def recorded_recipe(self, path: Path) -> dict[str, str] | None:
         """Return the recipe by which an output was last made, whether or not it is still there."""

@@ -55,7 +55,8 @@ def differences(old: Recipe, new: Recipe) -> Iterator[tuple[bool, str]]:
             is_new_file = kind == "file" and key in new
             yield True, f"{name} is a new input" if is_new_file else "the job changed"
         elif kind == "reads":
-            yield False, new[key].partition(" ")[2] or "the record of what it read is gone"
+            (before, _, _), (now, _, cause) = old[key].partition(" "), new[key].partition(" ")
+            yield False, cause if int(now) >= int(before) else "a change to its files was undone"
         else:
             words = {"file": name, "setting": f"`{name}`", "code": "tilewise's code"}
             yield False, f"{words[kind]} changed"

@@ -61,9 +61,9 @@ SCHEDULERS = {
         "sbatch",
         "sbatch --parsable -c {threads} --mem {mem_mb} -t {minutes} -o {log}",
         *("-A", "-p", r"(?m)^(\d+)(;.*)?$"),
-        *("squeue -h -t all -o %T -j", r"ING\b|SUSPENDED|STOPPED|REQUEUE"),
-        *(r"CANCELLED|TIMEOUT|FAIL|OUT_OF_MEMORY|DEADLINE", r"COMPLETED|PREEMPTED|Invalid job id"),
-        "scancel",
+        *("squeue -h -t all -o %T -j", r"ING\b|SUSPENDED|STOPPED|REQUEUE|HOLD"),
+        r"CANCELLED|TIMEOUT|FAIL|OUT_OF_MEMORY|DEADLINE|SPECIAL_EXIT",
+        *(r"COMPLETED|PREEMPTED|Invalid job id", "scancel"),
     ),
     "pbs": Scheduler(
         "qsub",

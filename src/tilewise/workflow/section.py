@@ -14,7 +14,7 @@ from typing import Any, ClassVar, NoReturn, TypeVar
 from tilewise.runtime import fingerprint
 from tilewise.runtime.errors import PREFIX, some
 from tilewise.runtime.reads.states import STORE
-from tilewise.workflow.freshness import Revision, revision_of, set_apart
+from tilewise.workflow.freshness import Revision, as_recorded, revision_of, set_apart
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.recipes import Recipe, of_reads
 from tilewise.workflow.resources import Resources
@@ -83,7 +83,10 @@ class Section(ABC):
     def watch(self, wildcards: Wildcards, input: Inputs) -> str:
         """Tell a step where to record what the user's code reads."""
         revision, paths = self.revisions.get(wildcards.name), self.job(wildcards).get("watch", [])
-        return json.dumps({"records": str(revision.folder), "paths": paths} if revision else {})
+        if not revision:
+            return "{}"
+        results = os.path.join("results", self.key, wildcards.name)
+        return json.dumps({"records": str(revision.folder), "results": results, "paths": paths})
 
     def setting(self, key: str) -> Callable[[Wildcards], Any]:
         return lambda wildcards: self.job(wildcards)[key]
@@ -96,7 +99,11 @@ class Section(ABC):
 
     def _revision(self, name: str) -> Revision:
         code = fingerprint.of_text(json.dumps([self.users_code(name), self.jobs[name]["watch"]]))
-        return revision_of(Path(self.key, name, code), [*filter(None, self.files(name))])
+        inputs = {as_recorded(path) for path in self.files(name) if path}  # These have recipes.
+        return revision_of(
+            Path(self.key, name, code),
+            lambda path: path in inputs or self.snakemake.follows_results(Path(path)),
+        )
 
 
 def stop(reason: object) -> NoReturn:

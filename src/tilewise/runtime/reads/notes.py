@@ -5,7 +5,6 @@ They are lines of JSON in a file for each process, so that they outlast a kill.
 
 import json
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,7 +13,7 @@ from uuid import uuid4
 
 from tilewise.runtime import fingerprint
 from tilewise.runtime.reads import places
-from tilewise.runtime.reads.record import Record, Use, listing
+from tilewise.runtime.reads.record import Record, Use, listing, matches
 from tilewise.runtime.reads.sittings import Sittings
 from tilewise.runtime.reads.states import NO_FILE, SMALL_BYTES, State
 
@@ -28,6 +27,7 @@ class Notebook:
 
     folder: str
     home: str  # The working folder
+    results: str  # The job's own, which no script is taken to read
     reach: tuple[str, ...]  # The files and folders that any unobserved program may read
     is_reach_given: bool  # If the config gives them, no folder is added.
 
@@ -35,13 +35,22 @@ class Notebook:
 class Notes:
     def __init__(self, notebook: Notebook) -> None:
         self._folder, self._home, self._noted = notebook.folder, notebook.home, set[Any]()
-        name = os.path.join(self._folder, f"{uuid4().hex}.notes")
-        self._file = open(name, "ab", buffering=0)  # noqa: SIM115
+        name = os.path.join(self._folder, uuid4().hex)
+        self._file = open(f"{name}.notes", "ab", buffering=0)  # noqa: SIM115
+        self.of_children = Path(f"{name}.children")
+        self.of_children.touch()
 
     def use(self, path: str, use: Use) -> None:
         if self._is_news(path, use):
             state = State.of(path, SMALL_BYTES)
-            self._write([["file", self._short(path), use, state]] * (state.stamp != NO_FILE))
+            if state.stamp != NO_FILE:
+                self._write([["file", self._short(path), use, state]])
+
+    def pattern(self, pattern: str) -> None:
+        if self._is_news(pattern, "pattern"):
+            self._write([["pattern", self._short(pattern)]])
+            for path in matches(pattern):
+                self.use(path, Use.SOUGHT)
 
     def wrote(self, path: str) -> None:
         if self._is_news(path, "wrote"):
@@ -68,7 +77,7 @@ class Notes:
             state = State.of(path, min(allowance, SMALL_BYTES))
             allowance -= max(state.size, 4096) if state.sha256 else 0
             lines.append(["file", self._short(path), Use.NEARBY, state])
-        self._write([["tree", self._short(folder)], *lines])
+        self._write([["tree", self._short(folder), listing(folder)], *lines])
 
     def close(self) -> None:
         self._file.close()
@@ -79,7 +88,7 @@ class Notes:
         return is_news and places.counts(path, self._home)
 
     def _short(self, path: str) -> str:
-        return os.path.relpath(path, self._home) if places.is_within(path, self._home) else path
+        return places.shortened(path, self._home)
 
     def _write(self, lines: list[list[Any]]) -> None:
         rest = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
@@ -91,30 +100,50 @@ def gather(folder: Path, sittings: Sittings) -> tuple[Record, set[str]]:
     """Return the record in which each file is as it was first seen, and the files written."""
     record, written = Record(), set[str]()
     for file in sorted(folder.glob("*.notes")):
-        for line in file.read_text().splitlines():
-            with suppress(json.JSONDecodeError):  # A kill tore it.
-                _take(json.loads(line), record, written)
-    # What the code made and removed again was its scratch.
+        for line in _whole_lines(file):
+            _take(json.loads(line), record, written)
+    for line in {line for file in folder.glob("*.children") for line in _whole_lines(file)}:
+        _take(_of_child(*line.split("\t", 2)), record, written)
+    # What the code made and removed again was its scratch, and so is what it left as temporary.
     for path, (_, state) in [*record.files.items()]:
-        if (path in written or sittings.saw(state)) and not os.path.exists(path):
+        is_made = path in written or sittings.saw(state)
+        if is_made and (places.is_scratch(path) or not os.path.exists(path)):
             del record.files[path]
     gone = {path for path in record.listings if path in written and not os.path.exists(path)}
     record.listings = {path: record.listings[path] for path in record.listings.keys() - gone}
-    record.trees.sort()
+    record.patterns = sorted({*record.patterns})
     return record, written
+
+
+def _whole_lines(file: Path) -> list[str]:
+    """A kill may have torn the last."""
+    return os.fsdecode(file.read_bytes()).split("\n")[:-1]
+
+
+def _of_child(stamp: str, kind: str, path: str) -> list[Any]:
+    """Turn a line from `children/sitecustomize.py` into a note."""
+    if not places.counts(path, home := os.getcwd()):
+        return []
+    path = places.shortened(path, home)
+    if kind == "listed":
+        return [] if places.installation(path) else [kind, path, listing(path)]
+    return ["file", path, Use.READ, [stamp]] if kind == "read" else [kind, path]
 
 
 def _take(note: list[Any], record: Record, written: set[str]) -> None:
     match note:
-        case ["file", path, use, state]:
-            earlier_use, earlier = record.files.get(path, (use, state := State(*state)))
+        case ["file", path, use, fields]:
+            state = State(*fields)
+            earlier_use, earlier = record.files.get(path, (use, state))
             first = min(earlier, state, key=lambda state: (state.times[1:], not state.sha256))
             record.files[path] = max(use, earlier_use), first
         case ["listed", path, names]:
             record.listings[path] = sorted({*names} & {*record.listings.get(path, names)})
         case ["wrote", path]:
             written.add(path)
-        case ["tree", path]:
-            record.trees.append(path)
+        case ["pattern", pattern]:
+            record.patterns.append(pattern)
+        case ["tree", path, names]:
+            record.trees[path] = [name for name in names if os.path.isdir(os.path.join(path, name))]
         case ["crowded", path]:
             record.crowded.append(path)

@@ -28,13 +28,15 @@ _IN_SIGHT = re.compile(
     r"|contourpy|kiwisolver|pymoo|moocore|yaml|markupsafe|psutil|regex|dateutil|narwhals"
     r"|numexpr|bottleneck|pyarrow|cloudpickle|typing_extensions)\b"
 )
-# The exceptions among their functions, and the libraries that may be loaded before the user's code
+# No event tells of these: the exceptions among those libraries' functions, and libraries that were
+# loaded before the user's code. So a mention of one in that code is enough.
 _OUT_OF_SIGHT = re.compile(
     rb"\b(pyarrow|duckdb|read_parquet|mmread|sqlite3|shelve|dbm|ctypes|cffi|xopen)\b"
 )
 _SPAWNER = re.compile(r".*\.popen_(?!fork$).*")  # Of multiprocessing and joblib
 _FINDERS = "importlib", "_frozen_importlib", "pkgutil", "pkg_resources", "zipimport"
 _SOUGHT = "tilewise.stat"
+_CHILDREN = str(Path(__file__).with_name("children"))
 
 
 class Observer:
@@ -43,9 +45,11 @@ class Observer:
     def __init__(self, notebook: Notebook) -> None:
         self._notebook, self._notes, self._reach = notebook, Notes(notebook), Reach(notebook.home)
         self._sources, self._is_out_of_sight = list[str](), False
+        self._asked, self._variables = set[Any](), dict[str, str | None]()
         self.handlers: dict[str, Callable[..., None]] = {
             "open": self._opened,
-            _SOUGHT: lambda path: self._use(path, Use.SOUGHT),
+            _SOUGHT: self._sought,
+            "os.chdir": lambda _: self._asked.clear(),
             "sqlite3.connect": lambda path: self._use(path, Use.NAMED),
             "import": self._imported,
             "ctypes.dlopen": self._linked,
@@ -54,16 +58,24 @@ class Observer:
             "os.posix_spawn": lambda _, words, variables: self._started(words, None, variables),
             "os.exec": lambda _, words, variables: self._started(words, None, variables),
             **dict.fromkeys(["os.listdir", "os.scandir"], self._listed),
-            **dict.fromkeys(["os.mkdir", "os.remove"], lambda path, *_: self._wrote(path)),
-            "os.rename": lambda source, target, *_: self._wrote(source, target),
+            "os.mkdir": lambda path, _, within: self._wrote(path, within),
+            "os.remove": self._wrote,
+            "os.rename": self._renamed,
         }
 
     def start(self) -> None:
         _install()
         _Current.observer = self
+        search_path = os.pathsep.join(filter(None, [_CHILDREN, os.environ.get("PYTHONPATH")]))
+        added = {"PYTHONPATH": search_path, "TILEWISE_NOTES": str(self._notes.of_children)}
+        self._variables = {name: os.environ.get(name) for name in added}
+        os.environ.update(added)
 
     def stop(self) -> None:
         _Current.observer = None
+        for name, value in self._variables.items():
+            os.environ.pop(name, None)
+            os.environ.update({name: value} if value else {})
         self._notes.close()
 
     def _opened(self, file: Any, mode: str | None, flags: int) -> None:
@@ -102,7 +114,7 @@ class Observer:
         words = [*map(os.fsdecode, [words] if isinstance(words, str | bytes | Path) else words)]
         is_line = len(words) == 1 or words[1:2] == ["-c"]
         command = " ".join(words[2:] or words) if is_line else shlex.join(words)
-        folder = _absolute(folder or os.curdir)
+        folder = _absolute(folder or os.curdir) or self._notebook.home
         for path in self._reach.written(command, folder):
             self._notes.wrote(path)
         self._lose_sight()
@@ -113,9 +125,19 @@ class Observer:
         if (path := _absolute(folder or os.curdir)) and not is_for_imports:
             self._notes.listed(path)
 
-    def _wrote(self, *files: Any) -> None:
-        for path in filter(None, map(_absolute, files)):
+    def _wrote(self, file: Any, within: int) -> None:
+        """A name `within` an open folder, as when a tree is removed, cannot be placed."""
+        if within == -1 and (path := _absolute(file)):
             self._notes.wrote(path)
+
+    def _renamed(self, source: Any, target: Any, source_within: int, target_within: int) -> None:
+        self._wrote(source, source_within)
+        self._wrote(target, target_within)
+
+    def _sought(self, file: Any) -> None:
+        if (name := str(file)) not in self._asked:
+            self._asked.add(name)
+            self._use(file, Use.SOUGHT)
 
     def _use(self, file: Any, use: Use) -> None:
         if (path := _absolute(file)) and not (use == Use.SOUGHT and places.installation(path)):
@@ -125,13 +147,18 @@ class Observer:
         if not self._is_out_of_sight:
             self._is_out_of_sight = True
             for path in self._notebook.reach:
-                self._notes.tree(path) if os.path.isdir(path) else self._notes.use(path, Use.NAMED)
+                if os.path.isdir(path):
+                    self._notes.tree(path)
+                else:
+                    self._notes.use(path, Use.NAMED)
         for source in (source for source in self._sources if not places.installation(source)):
             self._reached(self._reach.of_script(source, [self._notebook.home]))
 
     def _reached(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            if not os.path.isdir(path):
+        for path in (path for path in paths if not places.is_within(path, self._notebook.results)):
+            if "*" in path:
+                self._notes.pattern(path)
+            elif not os.path.isdir(path):
                 self._notes.use(path, Use.NAMED)
             elif not (self._notebook.is_reach_given or self._is_needless(path)):
                 self._notes.tree(path)
@@ -164,6 +191,8 @@ class observed:  # noqa: N801
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "builtins.id":  # It is by far the commonest.
+        return
     if not (_Current.depth and _Current.observer and event in _Current.observer.handlers):
         return
     if not getattr(_Current.thread, "is_noting", False):  # Taking a note raises events of its own.
@@ -176,18 +205,25 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
 
 @cache
 def _install() -> None:
-    """Add the hook, and an event for `os.stat`, by which code asks whether a file is there."""
-    plain = os.stat
+    """Add the hook, and an event for the calls by which code asks whether a file is there."""
+    plain_stat, plain_lstat = os.stat, os.lstat
 
-    @wraps(plain)
+    @wraps(plain_stat)
     def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> Any:
         if dir_fd is None:
             sys.audit(_SOUGHT, path)
-        return plain(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
+        return plain_stat(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
+
+    @wraps(plain_lstat)
+    def lstat(path: Any, *, dir_fd: int | None = None) -> Any:
+        if dir_fd is None:
+            sys.audit(_SOUGHT, path)
+        return plain_lstat(path, dir_fd=dir_fd)
 
     for able in os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks:
-        able.add(stat)
-    stat.__module__, os.stat = "os", stat
+        able.update({stat}, [lstat] if plain_lstat in able else [])
+    stat.__module__ = lstat.__module__ = "os"  # By which name they can be pickled
+    os.stat, os.lstat = stat, lstat
     sys.addaudithook(_hear)
 
 
@@ -195,7 +231,10 @@ def _absolute(file: Any) -> str:
     """Return nothing for what is no path, such as a file descriptor."""
     if not isinstance(file, str | bytes | os.PathLike) or "\0" in (name := os.fsdecode(file)):
         return ""
-    return name and (os.path.realpath(name) if os.pardir in name else os.path.abspath(name))
+    try:
+        return name and (os.path.realpath(name) if os.pardir in name else os.path.abspath(name))
+    except FileNotFoundError:  # The code has removed the folder that it is in.
+        return ""
 
 
 def _is_trusted(file: str) -> bool:

@@ -13,13 +13,17 @@ _SYSTEM = re.compile(
 _INSTALLED = re.compile(r".*/(site|dist)-packages(?=/|$)")
 _PACKAGE = os.path.abspath(os.path.join(__file__, "../../..")) + os.sep
 _STANDARD = tuple({os.path.dirname(os.__file__) + os.sep, sysconfig.get_path("stdlib") + os.sep})
-_BOOKKEEPING = re.compile(r"/(\.snakemake|results/(cache|checkpoints)|[^/]+\.(dist|egg)-info)(/|$)")
+_BOOKKEEPING = re.compile(
+    r"/(\.snakemake|results/(cache|checkpoints)|[^/]+\.(dist|egg)-info|__pycache__|\.cache/matplotlib)"
+    r"(/|$)"
+)
 
 # A program is not taken to read these unless it names them: documents, logs and editors' leavings.
 _UNREAD = re.compile(
     r"\.(?!env|R(profile|environ)$|.*rc$).*|#.*#|.*~|~\$.*|nohup\.out|slurm-\d+\.out|.*\.[oe]\d+"
     r"|.*\.(md|ipynb|pdf|docx|pptx|log|pyc)"
 )
+_PICTURE = re.compile(r"((fig(ure)?|plot|report)s?/.*)?[^/]*\.(png|jpe?g|svg|eps|html)")
 _UNVISITED = re.compile(r"\..*|__pycache__|node_modules|.*\.egg-info")
 
 
@@ -44,6 +48,11 @@ def counts(path: str, home: str) -> bool:
 
 def is_within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(os.path.join(folder, ""))
+
+
+def shortened(path: str, home: str) -> str:
+    """Make a path in the working folder relative to it."""
+    return os.path.relpath(path, home) if is_within(path, home) else path
 
 
 def is_common(folder: str) -> bool:
@@ -76,3 +85,13 @@ def files_below(top: str) -> Iterator[str]:
                 pending += [] if _UNVISITED.fullmatch(name) or is_machinery(path) else [path]
             elif not _UNREAD.fullmatch(name):
                 yield path
+
+
+def is_picture(path: str) -> bool:
+    """Tell whether a path in the working folder is where a figure or a page would be saved."""
+    return bool(_PICTURE.fullmatch(path))
+
+
+def is_scratch(path: str) -> bool:
+    """Tell whether a `shortened` path is among the temporary files."""
+    return is_within(path, tempfile.gettempdir())

@@ -3,9 +3,10 @@
 Paths in the working folder are relative to it, so that the folder can be moved.
 """
 
+import glob
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
@@ -31,6 +32,7 @@ class Use(IntEnum):
 class Change(NamedTuple):
     path: str
     what: str
+    use: int
 
     def __str__(self) -> str:
         return f"{self.path} {self.what}"
@@ -40,7 +42,9 @@ class Change(NamedTuple):
 class Record:
     files: dict[str, tuple[int, State]] = field(default_factory=dict)  # Each with its `Use`
     listings: dict[str, list[str]] = field(default_factory=dict)
-    trees: list[str] = field(default_factory=list)  # The folders whose every file may be read
+    patterns: list[str] = field(default_factory=list)  # That a command or a script has
+    # The folders whose every file may be read, each with the folders that were in it
+    trees: dict[str, list[str]] = field(default_factory=dict)
     crowded: list[str] = field(default_factory=list)  # Such folders with too many files to watch
     own: list[str] = field(default_factory=list)  # Those of `files` that the code itself writes
 
@@ -70,36 +74,57 @@ class Record:
         }
         return replace(self, files=files)
 
-    def changes(self, besides: Collection[str] = ()) -> Iterator[Change]:
+    def changes(self, besides: Callable[[str], bool] = lambda _: False) -> Iterator[Change]:
         """Yield what has changed, other than by the code itself, with the surest cause first.
 
-        The files `besides` count only if they were read or named.
+        A file that `besides` accepts counts only if it was read or named.
         """
-        sittings, own, ignored = Sittings(), {*self.own}, {*besides, *_bystanders()}
+        sittings, bystanders = Sittings(), _bystanders()
+
+        def is_aside(path: str) -> bool:
+            return path in bystanders or places.is_picture(path) or besides(path)
+
         for path, (use, state) in sorted(self.files.items(), key=lambda item: -item[1][0]):
-            if (use == Use.NEARBY and path in ignored) or state.still_holds(path):
+            if state.still_holds(path) or (use == Use.NEARBY and is_aside(path)):
                 continue
             now, installed = State.of(path), places.installation(path)
-            is_own = path in own or (use == Use.NEARBY and path in sittings.own)
-            is_own_doing = is_own and (not now.is_file or sittings.saw(now))
-            if not (is_own_doing or (installed and not os.path.isdir(installed))):
-                yield Change(path, _what(state.stamp, now.stamp))
+            is_own = path in self.own or (use < Use.NAMED and path in sittings.own)
+            is_own_doing = is_own and (use == Use.SOUGHT or not now.is_file or sittings.saw(now))
+            is_ours = use == Use.SOUGHT and path in bystanders
+            if not (is_own_doing or is_ours or (installed and not os.path.isdir(installed))):
+                yield Change(path, _what(state.stamp, now.stamp), use)
         for path in self.gone_from_listings():
-            if path not in ignored and path not in sittings.own:
-                yield Change(path, "is gone")
-        for path in self.newcomers():
-            if path not in ignored and not _is_left_by(sittings, path):
-                yield Change(path, "is new")
+            if path not in bystanders and path not in sittings.own:
+                yield Change(path, "is gone", Use.NAMED)
+        for path in self.matching_newcomers():
+            if path not in bystanders and not _is_left_by(sittings, path):
+                yield Change(path, "is new", Use.NAMED)
+        for path in self.nearby_newcomers():
+            # A program did without it, nothing names it, and it is in no folder that was there.
+            is_incidental = not os.path.isabs(path) and Path(path).parts[0] not in self._tops()
+            if not (is_incidental or is_aside(path) or _is_left_by(sittings, path)):
+                yield Change(path, "is new", Use.NEARBY)
 
-    def newcomers(self) -> Iterator[str]:
+    def matching_newcomers(self) -> Iterator[str]:
         for folder, names in self.listings.items():
             yield from _joined(folder, {*listing(folder)} - {*names})
+        for pattern in self.patterns:
+            yield from (path for path in matches(pattern) if path not in self.files)
+
+    def nearby_newcomers(self) -> Iterator[str]:
         for tree in self.trees:
             yield from (path for path in places.files_below(tree) if path not in self.files)
 
     def gone_from_listings(self) -> Iterator[str]:
         for folder, names in self.listings.items():
             yield from _joined(folder, {*names} - {*listing(folder)})
+
+    def _tops(self) -> set[str]:
+        return {*self.trees.get(os.curdir, []), *(tree.partition(os.sep)[0] for tree in self.trees)}
+
+
+def matches(pattern: str) -> list[str]:
+    return sorted(filter(os.path.isfile, glob.glob(pattern)))
 
 
 def listing(folder: str) -> list[str]:

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
@@ -18,7 +18,7 @@ from tilewise.runtime.reads.notes import Notebook, gather
 from tilewise.runtime.reads.observer import Observer
 from tilewise.runtime.reads.record import Record
 from tilewise.runtime.reads.sittings import Sitting, Sittings
-from tilewise.runtime.reads.states import State, checksum
+from tilewise.runtime.reads.states import NO_FILE, State, checksum
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,7 @@ class Watch:
     """This is what a rule tells its step."""
 
     records: str = ""  # The folder for the step's record, if the job runs code of the user's
+    results: str = "results"  # The job's own folder there
     paths: list[str] = field(default_factory=list)  # The config's `watch`
 
 
@@ -37,7 +38,8 @@ class Recording:
     def __init__(self, watch: Watch, folder: Path) -> None:
         self._watch, self._folder = watch, folder
         reach = map(os.path.abspath, watch.paths or [os.curdir, *_module_folders()])
-        self.notebook = Notebook(str(folder.absolute()), os.getcwd(), (*reach,), bool(watch.paths))
+        notes, results = os.path.abspath(folder), os.path.abspath(watch.results)
+        self.notebook = Notebook(notes, os.getcwd(), results, (*reach,), bool(watch.paths))
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -50,22 +52,18 @@ class Recording:
         self.sitting.save(is_over=True)
 
     def look(self) -> Record:
-        """Gather the notes, and tell the code's own output from the files that it reads."""
+        """Gather the notes, and remember which files are the code's own output."""
         self.sitting.save()
-        record, written = gather(self._folder, sittings := Sittings())
-        unseen, changed = _unseen_output(record, sittings)
-        self.sitting.own |= {*filter(os.path.exists, written | unseen)}
+        record, own, changed = self._gathered()
+        self.sitting.own |= {*filter(os.path.exists, own)}
         self.sitting.changed = changed | self.sitting.changed
-        record.own = sorted(self.sitting.own & record.files.keys())
-        self.sitting.save()
-        return record
+        self.sitting.end_opening()
+        return replace(record, own=sorted(self.sitting.own & record.files.keys()))
 
     def earlier(self) -> Record:
         """Return the record of the sittings so far, before this one begins."""
-        record, written = gather(self._folder, sittings := Sittings())
-        unseen, _ = _unseen_output(record, sittings)
-        record.own = sorted((written | unseen) & record.files.keys())
-        return record
+        record, own, _ = self._gathered()
+        return replace(record, own=sorted(own & record.files.keys()))
 
     def finish(self) -> Record:
         """Store the record, with a checksum of every input that is still as it was read."""
@@ -80,6 +78,24 @@ class Recording:
         with replacing(Path(self._watch.records, f"{fingerprint.of_text(content)}.json")) as file:
             file.write_text(content)
         return record
+
+    def _gathered(self) -> tuple[Record, set[str], dict[str, str]]:
+        """Return the record, the files that the code wrote, and the stamps of those that it may
+        have written out of sight."""
+        record, own = gather(self._folder, sittings := Sittings())
+        if not (record.trees or record.crowded or self._watch.paths):
+            return record, own, {}
+        newcomers, changed = [*record.matching_newcomers(), *record.nearby_newcomers()], {}
+        own |= {path for path in newcomers if sittings.saw(State.of(path))}
+        for path, (_, first) in record.files.items():
+            if (now := State.of(path)).stamp == NO_FILE:  # A folder that a program made
+                own.add(path)
+            elif sittings.saw(now) and now.stamp != first.stamp:
+                if sittings.show_as_output(path, first, now):
+                    own.add(path)
+                else:
+                    changed[path] = now.stamp
+        return record, own, changed
 
 
 @contextmanager
@@ -103,25 +119,6 @@ def recorded(watch: Watch) -> Iterator[None]:
 
 def changed_meanwhile(path: str) -> str:
     return f"{path} changed during the run; run again to bring its results up to date"
-
-
-def _unseen_output(record: Record, sittings: Sittings) -> tuple[set[str], dict[str, str]]:
-    """Return the files that unobserved programs wrote, and the stamps of those that they may have.
-
-    A file is a program's own if it came, or changed a second time, while the program ran. A single
-    change may be the user's edit, and so leaves the result out of date.
-    """
-    if not (record.trees or record.crowded):
-        return set(), {}
-    own, changed = {path for path in record.newcomers() if sittings.saw(State.of(path))}, {}
-    for path, (_, first) in record.files.items():
-        if sittings.saw(now := State.of(path)) and now.stamp != first.stamp:
-            earlier = [first, *map(State, sittings.changed.get(path, []))]
-            if not first.size or any(state != now and sittings.saw(state) for state in earlier):
-                own.add(path)
-            else:
-                changed[path] = now.stamp
-    return own, changed
 
 
 def _module_folders() -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from tilewise.runtime import fingerprint
 from tilewise.runtime.atomic import replacing
+from tilewise.runtime.reads import places
 
 STORE = Path(".snakemake/tilewise")
 ABSENT, NO_FILE = "", "no file"  # The stamps of nothing, and of a folder or a pipe
@@ -48,6 +49,8 @@ class State(NamedTuple):
     def still_holds(self, path: str) -> bool:
         """Tell whether the file is as it was. With a checksum, it may have been saved again."""
         now = State.of(path)
+        if places.installation(path) and now.stamp.split(":")[:2] == self.stamp.split(":")[:2]:
+            return True  # Each node of a cluster may have its own copy.
         if now.stamp == self.stamp or not (self.sha256 and now.is_file and now.size == self.size):
             return now.stamp == self.stamp
         now = State.of(path, SMALL_BYTES)

@@ -51,7 +51,9 @@ class TablesPlan(Section):
         return [*(source.path for source in plan.sources().values()), *code]
 
     def users_code(self, name: str) -> object:
-        return self.plans[name].functions()
+        """What a function reads may depend on the rows that it is given."""
+        plan = self.plans[name]
+        return plan.functions() and [plan.as_json(), of_files(*self.files(name))]
 
     # Reading
 
