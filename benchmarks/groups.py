@@ -195,3 +195,51 @@ def speed(options: Options) -> Iterator[Row]:
         (own,) = in_turns({"ours": ours(source, "results/correlate/a/groups.tsv")}, 1).values()
         cells = [source, "`groups.tsv`", shown(own), "", "", round(peak(own)), "180 s; 2,000 MB"]
         yield Row(cells, best(own) < 180 and peak(own) < 2000)
+
+
+def other_platform(prepared: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Half of the features, shuffled and not logged, each with its own gain, bias and noise."""
+    x = prepared.sample(frac=0.5, random_state=rng)
+    means, spread = x.mean(axis=1).to_numpy()[:, None], x.std(axis=1).median()
+    x = means + (x - means) * rng.lognormal(0, 0.3, means.shape)
+    x += rng.normal(0, 1.5 * spread, means.shape) + rng.normal(0, 0.4 * spread, x.shape)
+    return np.exp(x / np.nanstd(x))
+
+
+def halves() -> Iterator[tuple[pd.DataFrame, pd.Series, pd.Index, pd.Index]]:
+    """Each cohort is halved three times, within its classes, and each half takes its turn."""
+    for kind in TARGETS:
+        for name, truth in read_classes(COHORTS / kind).items():
+            x = tilewise.read_matrix(COHORTS / kind / f"{name}.tsv.gz")
+            for seed in range(3):
+                ids = truth.sample(frac=1, random_state=seed).sort_values(kind="stable").index
+                yield from ((x, truth, ids[i::2], ids[1 - i :: 2]) for i in (0, 1))
+
+
+@table("assign", "Samples", "Adjusted Rand index", "Unassigned")
+def assignment(options: Options) -> Iterator[Row]:
+    if not all((COHORTS / kind).exists() for kind in TARGETS):
+        print("Skipped: set TILEWISE_DATA to the folder that holds expression/.", file=sys.stderr)
+        return
+    rng, rows = np.random.default_rng(1), []
+    for x, truth, first, second in halves():
+        if (study := tilewise.find_groups(x[first])).k == 1:
+            continue
+        place = partial(tilewise.assign, study.prepared, study.groups.group)
+        shuffled = x[second].transform(rng.permutation)
+        elsewhere = other_platform(tilewise.prepare(x[second]), rng)
+        found = {
+            "The half that was grouped": study.groups,
+            "The other half": place(x[second]),
+            "The other half, as from another platform": place(elsewhere),
+            "The same, three samples at a time": pd.concat(
+                place(elsewhere.iloc[:, i : i + 3]) for i in range(0, len(second), 3)
+            ),
+            "The other half, with each sample's values shuffled": place(shuffled),
+        }
+        for name, own in found.items():
+            groups = own.group.astype(float).fillna(0)
+            rows.append((name, adjusted_rand(truth[own.index], groups), (groups == 0).mean()))
+    scores = pd.DataFrame(rows).groupby(0, sort=False)
+    for name, (index, unassigned) in scores.mean().iterrows():
+        yield Row([f"{name} ({scores.size()[name]})", f"{index:.3f}", f"{unassigned:.1%}"], True)

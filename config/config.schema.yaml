@@ -82,6 +82,80 @@ properties:
           type: [string, "null"]
           format: file
           default: null
+        samples:
+          description: "Keep only the samples with these annotations, before anything else is computed, as in `{sample_type: [Primary Tumor]}`."
+          type: object
+          additionalProperties: {type: array, items: &cell {type: [string, number, boolean]}, minItems: 1}
+          default: {}
+        batch:
+          description: "[Remove batch effects](../docs/study.md#batches) by ComBat. A bare name sets `column`."
+          type: [object, "null"]
+          additionalProperties: false
+          required: [column]
+          shortFor: column
+          default: null
+          properties:
+            column:
+              description: The annotation that gives each sample's batch, or `study` for joined inputs.
+              type: string
+            keep:
+              description: The annotations whose effects are to be protected, such as the diagnosis.
+              type: array
+              items: {type: string}
+              uniqueItems: true
+              default: []
+            regardless:
+              description: Go on even if the batches are strongly associated with an annotation that is not kept.
+              type: boolean
+              default: false
+        survival:
+          description: The columns for [survival](../docs/study.md#survival). By default a usual pair is found by name.
+          type: object
+          additionalProperties: false
+          default: {}
+          properties:
+            time:
+              description: The time to the event or the end of follow-up. Of several columns, each patient's first known one counts.
+              type: array
+              items: {type: string}
+              default: []
+            event:
+              description: Whether the event happened.
+              type: [string, "null"]
+              default: null
+            event_values:
+              description: The values of `event` that mean it happened, where that is not evident.
+              type: array
+              items: *cell
+              default: []
+            adjust:
+              description: The annotations that Cox's model adjusts for.
+              type: array
+              items: {type: string}
+              uniqueItems: true
+              default: []
+            patient:
+              description: The annotation that tells which samples are of one patient, where no barcode or usual name does.
+              type: [string, "null"]
+              default: null
+        gene_sets:
+          description: GMT files, whose sets are [tested for each group's markers](../docs/study.md#gene-sets).
+          type: array
+          items: {type: string, format: file}
+          uniqueItems: true
+          default: []
+        assign:
+          description: "Other cohorts to [place in the groups](../docs/study.md#new-patients), as in `{validation: other.tsv}`. In place of a path, give `input` with any of the keys from `sample_columns` to `header`."
+          type: object
+          propertyNames: *job_name
+          additionalProperties: # The keys for reading are filled in on loading.
+            type: object
+            additionalProperties: false
+            required: [input]
+            shortFor: input
+            properties:
+              input: {type: string, format: files}
+          default: {}
         resamples:
           description: The number of resamples behind the stability of each tree's cuts.
           type: integer

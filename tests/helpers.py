@@ -24,7 +24,9 @@ from scripts.correlate.write_matrix import write_matrix as write_matrix_step
 from scripts.correlate.write_prepared import write_prepared
 from tilewise.config.schema import resolve
 from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.read.settings import DesignSettings
 from tilewise.correlate.store.cohort import Cohort
+from tilewise.correlate.store.designs import DesignRecord
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.workflow.section import count_parts
 
@@ -63,7 +65,10 @@ class Pipeline:
                 for part in range(count := count_parts(self.job["parts"], path)):
                     parts.append(folder / f"parts/{i}/{part}")
                     parse_part(path, how, len(paths), part, count, parts[-1], threads=2)
-        split_matrix(paths, parts, how, self.blocks, folder / "input.txt", threads=2)
+        design = DesignSettings(*(self.job[key] for key in ("annotations", "samples", "batch")))
+        split_matrix(
+            paths, parts, how, design, DesignRecord(), self.blocks, folder / "input.txt", 2
+        )
         self.cohort = Cohort(self.blocks)
         self.layout = self.cohort.layout
         self.min_overlap = self.job["min_overlap"] or (10 if self.job["network"] else 3)

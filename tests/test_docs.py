@@ -69,6 +69,15 @@ def write_stand_ins(folder):
     labels = pd.read_csv(EXAMPLE / "golub_labels.csv")
     labels.to_excel(folder / "patients.xlsx", index=False)
     labels.to_csv(folder / "patients.csv", index=False)
+    clinical = labels.set_axis(["id", "diagnosis"], axis=1).assign(
+        sample_type="Primary Tumor", site=labels.index % 2, age=labels.index * 7 % 23 + 40
+    )
+    clinical = clinical.assign(**{"OS.time": labels.index * 11 % 37, "OS": labels.index % 3 % 2})
+    for name in "clinical.tsv", "KIRC_clinicalMatrix.gz":
+        clinical.to_csv(folder / name, sep="\t", index=False)
+    for name in "other_cohort.tsv", "miRNA_GA_gene.gz":
+        golub.to_csv(folder / name, sep="\t")
+    (folder / "hallmark.gmt").write_text("\t".join(["first", "", *golub.index[:20]]))
     if jar := os.environ.get("LOGMAP_JAR"):
         (folder / "logmap").symlink_to(Path(jar).parent)
 

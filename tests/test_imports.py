@@ -20,7 +20,7 @@ MODULES = {
 WORKFLOW = ["__main__", "cli", "config", "workflow"]
 SCIENCE = [
     *(f"library.{name}" for name in ("arguments", "correlations", "networks", "trees")),
-    "library.groups",
+    *(f"library.{name}" for name in ("batches", "groups", "samples")),
     "correlate.groups",
     *(f"correlate.{name}" for name in ("prepare", "measures", "cluster", "interpret", "network")),
     *(f"align.{name}" for name in ("matcher", "clean", "partition", "hierarchy", "ontology")),

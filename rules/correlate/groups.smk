@@ -1,4 +1,5 @@
-# In: the blocks. Out: `groups.tsv`, and in `groups` the evidence for them and their markers.
+# In: the blocks. Out: `groups.tsv`, with its evidence in `groups`; `markers.tsv` and
+# `enrichment.tsv`; and other cohorts' groups in `assigned`.
 
 
 rule group_vectors:
@@ -13,6 +14,7 @@ rule group_vectors:
         ),
         evidence="results/correlate/{name}/groups/evidence.tsv",
         places="results/correlate/{name}/groups/map.tsv",
+        consensus="results/correlate/{name}/groups/consensus.parquet",
     log:
         "logs/correlate/{name}/groups.log",
     priority: 3  # It is the longest step, and most of the report waits for it.
@@ -40,13 +42,17 @@ rule mark_groups:
         **rules.group_vectors.output,
         done="results/cache/correlate/{name}/blocks-for-markers",
     output:
-        markers="results/correlate/{name}/groups/markers.tsv",
+        markers="results/correlate/{name}/markers.tsv",
+        top="results/correlate/{name}/groups/top_markers.tsv",
+        profiles="results/correlate/{name}/groups/profiles.tsv",
+        components="results/correlate/{name}/groups/components.tsv",
     log:
         "logs/correlate/{name}/markers.log",
+    priority: 2  # The figures wait for it.
     conda:
         "../../envs/tilewise.yaml"
     resources:
-        **correlate.costs.reading_blocks(libraries_mb=300),
+        **correlate.costs.markers(),
     params:
         launch=plan.launch,
         recipe=correlate.group_markers_recipe,
@@ -55,4 +61,61 @@ rule mark_groups:
         "{wildcards.name}: finding the groups' markers"
     shell:
         "{params.launch:q} correlate/mark_groups --blocks {params.blocks:q}"
-        " --groups {input.groups:q} --markers {output.markers:q} --log {log:q}"
+        " --groups {input.groups:q} --markers {output.markers:q} --top {output.top:q}"
+        " --profiles {output.profiles:q} --components {output.components:q} --log {log:q}"
+
+
+rule enrich_groups:
+    input:
+        markers=rules.mark_groups.output.markers,
+        gene_sets=correlate.study.gene_sets,
+    output:
+        enrichment="results/correlate/{name}/enrichment.tsv",
+        top="results/correlate/{name}/groups/top_sets.tsv",
+        description="results/correlate/{name}/groups/gene_sets.txt",
+    log:
+        "logs/correlate/{name}/enrichment.log",
+    conda:
+        "../../envs/tilewise.yaml"
+    resources:
+        **plan.needs(per_input_byte(20), per_input_byte(3e-7)),
+    params:
+        launch=plan.launch,
+        recipe=correlate.study.enrichment_recipe,
+        gene_sets=correlate.study.gene_set_arguments,
+    message:
+        "{wildcards.name}: testing the gene sets"
+    shell:
+        "{params.launch:q} correlate/enrich_groups --markers {input.markers:q}"
+        " --gene-sets {params.gene_sets:q} --enrichment {output.enrichment:q} --top {output.top:q}"
+        " --description {output.description:q} --log {log:q}"
+
+
+rule assign_cohort:
+    input:
+        **rules.group_vectors.output,
+        done="results/cache/correlate/{name}/blocks-for-cohort-{cohort}",
+        files=correlate.study.cohort_files,
+    output:
+        assigned="results/correlate/{name}/assigned/{cohort}.tsv",
+        description="results/correlate/{name}/assigned/{cohort}.txt",
+    log:
+        "logs/correlate/{name}/assign/{cohort}.log",
+    priority: 1
+    conda:
+        "../../envs/tilewise.yaml"
+    resources:
+        **correlate.costs.assignment(),
+    params:
+        launch=plan.launch,
+        recipe=correlate.study.assignment_recipe,
+        blocks=correlate.blocks_folder,
+        matrix=correlate.study.cohort_input,
+        settings=correlate.study.cohort_settings,
+    message:
+        "{wildcards.name}: placing the samples of {wildcards.cohort}"
+    shell:
+        "{params.launch:q} correlate/assign_cohort --blocks {params.blocks:q}"
+        " --groups {input.groups:q} --matrix={params.matrix:q} --settings {params.settings:q}"
+        " --assigned {output.assigned:q} --description {output.description:q} --threads {threads}"
+        " --log {log:q}"

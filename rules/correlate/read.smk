@@ -5,6 +5,7 @@
 wildcard_constraints:
     **correlate.wildcards,
     study="[0-9a-f]+",
+    cohort="[^/]+",
 
 
 rule parse_part:
@@ -55,11 +56,14 @@ checkpoint split_matrix:
         recipe=correlate.blocks_recipe,
         settings=correlate.split_settings,
         matrices=correlate.matrix_arguments,
+        design=correlate.study.design_settings,
+        record=correlate.study.design_record,
     message:
         "{wildcards.name}: splitting its input into blocks"
     shell:
         "{params.launch:q} correlate/split_matrix --matrices {params.matrices:q}"
-        " --parts {input.parts:q} --settings {params.settings:q} --blocks {output.blocks:q}"
+        " --parts {input.parts:q} --settings {params.settings:q} --design {params.design:q}"
+        " --record {params.record:q} --blocks {output.blocks:q}"
         " --description {output.description:q} --threads {threads} --log {log:q}"
 
 
@@ -82,6 +86,7 @@ rule describe_values:
     output:
         described="results/correlate/{name}/values.tsv",
         embedded="results/correlate/{name}/annotations.tsv",
+        preparation="results/correlate/{name}/preparation.json",
     log:
         "logs/correlate/{name}/values.log",
     priority: 1  # The heatmaps wait for it.

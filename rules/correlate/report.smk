@@ -1,6 +1,8 @@
-# In: a job's groups and trees, or its networks. Out: its heatmaps, `report.html`, and the tables behind that.
+# In: a job's groups and trees, or its networks. Out: its heatmaps and figures, `report.html`, and the
+# tables behind that.
 #
-# Only these rules read the annotations, so a change to those costs little.
+# Unless they choose samples or batches, only these rules read the annotations, so a change to those
+# costs little.
 
 
 ruleorder: report_network > write_report
@@ -9,11 +11,10 @@ ruleorder: report_network > write_report
 rule draw_heatmap:
     input:
         **rules.group_vectors.output,
+        **rules.describe_values.output,
         matrix=rules.write_matrix.output.matrix,
         merges=rules.build_tree.output.merges,
         clusters=rules.cut_tree.output.clusters,
-        described=rules.describe_values.output.described,
-        embedded=rules.describe_values.output.embedded,
         annotations=correlate.annotations,
     output:
         heatmap=report(
@@ -32,6 +33,7 @@ rule draw_heatmap:
         launch=plan.launch,
         recipe=correlate.heatmap_recipe,
         annotations=correlate.annotation_arguments,
+        survival=correlate.survival,
         seed=correlate.setting("seed"),
         title="{name}: {method}, {linkage} linkage",
     message:
@@ -40,17 +42,47 @@ rule draw_heatmap:
         "{params.launch:q} correlate/draw_heatmap --matrix {input.matrix:q}"
         " --merges {input.merges:q} --clusters {input.clusters:q} --values {input.described:q}"
         " --groups {input.groups:q} --annotations {params.annotations:q} --seed {params.seed}"
-        " --method {wildcards.method} --title {params.title:q} --heatmap {output.heatmap:q}"
-        " --log {log:q}"
+        " --survival {params.survival:q} --method {wildcards.method} --title {params.title:q}"
+        " --heatmap {output.heatmap:q} --log {log:q}"
+
+
+rule draw_figures:
+    input:
+        **rules.group_vectors.output,
+        **rules.describe_values.output,
+        markers=correlate.marked,
+        annotations=correlate.annotations,
+    output:
+        figures=directory("results/correlate/{name}/figures"),
+    log:
+        "logs/correlate/{name}/figures.log",
+    priority: 2  # It is the first to find a fault in the survival data.
+    conda:
+        "../../envs/tilewise.yaml"
+    resources:
+        **plan.needs(per_input_byte(20), seconds=10, libraries_mb=300),
+    params:
+        launch=plan.launch,
+        recipe=correlate.figures_recipe,
+        annotations=correlate.annotation_arguments,
+        survival=correlate.survival,
+        between=correlate.setting("between"),
+        seed=correlate.setting("seed"),
+    message:
+        "{wildcards.name}: drawing the figures"
+    shell:
+        "{params.launch:q} correlate/draw_figures --values {input.described:q}"
+        " --groups {input.groups:q} --annotations {params.annotations:q}"
+        " --survival {params.survival:q} --between {params.between} --seed {params.seed}"
+        " --figures {output.figures:q} --log {log:q}"
 
 
 rule write_report:
     input:
         **rules.group_vectors.output,
+        **rules.describe_values.output,
         others=correlate.reported,
         description=rules.split_matrix.output.description,
-        described=rules.describe_values.output.described,
-        embedded=rules.describe_values.output.embedded,
         annotations=correlate.annotations,
     output:
         report=report(
@@ -59,7 +91,8 @@ rule write_report:
             subcategory="{name}",
         ),
         findings="results/correlate/{name}/findings.txt",
-        tables=directory("results/correlate/{name}/tables"),
+        methods="results/correlate/{name}/methods.txt",
+        tables=expand("results/correlate/{{name}}/tables/{table}.tsv", table=correlate.tables),
     log:
         "logs/correlate/{name}/report.log",
     conda:
@@ -71,12 +104,14 @@ rule write_report:
         recipe=correlate.report_recipe,
         settings=correlate.report_settings,
         annotations=correlate.annotation_arguments,
+        survival=correlate.survival,
     message:
         "{wildcards.name}: writing the report"
     shell:
         "{params.launch:q} correlate/write_report --settings {params.settings:q}"
         " --description {input.description:q} --values {input.described:q}"
-        " --groups {input.groups:q} --annotations {params.annotations:q} --tables {output.tables:q}"
+        " --groups {input.groups:q} --annotations {params.annotations:q} --survival {params.survival:q}"
+        " --methods {output.methods:q}"
         " --findings {output.findings:q} --report {output.report:q} --log {log:q}"
 
 

@@ -1,12 +1,14 @@
-"""Write each vector's missing values, mean and spread, and what its input says about it."""
+"""Write each vector's missing values, mean and spread, what its input says about it, and how the
+values were prepared."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tilewise.correlate.interpret.moments import moments
-from tilewise.correlate.store.cohort import EMBEDDED, Cohort
+from tilewise.correlate.store.cohort import EMBEDDED, PREPARATION, Cohort
 from tilewise.io.rounded import write_columns
 from tilewise.runtime.job import run
 
@@ -24,6 +26,7 @@ def describe_values(blocks: Path, values: Path) -> None:
     symbols = {"symbol": names.symbols} if names.symbols else {}
     about = names.annotations if cohort.between == "samples" else symbols
     write_columns(values.with_name(EMBEDDED), {"id": cohort.ids, **about})
+    values.with_name(PREPARATION).write_text(json.dumps(names.preparation) + "\n")
 
 
 if __name__ == "__main__":

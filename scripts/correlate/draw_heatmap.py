@@ -5,6 +5,7 @@ from pathlib import Path
 from tilewise.correlate.interpret.agreement import among
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.read.annotations import annotate
+from tilewise.correlate.read.settings import SurvivalSettings
 from tilewise.correlate.report.groups import ShownGroups
 from tilewise.correlate.report.heatmap import draw_tree_heatmap, ordered_cells
 from tilewise.correlate.store.cuts import cuts_in
@@ -21,13 +22,15 @@ def draw_heatmap(
     values: Path,
     groups: Path,
     annotations: list[Path],
+    survival: SurvivalSettings,
     seed: int,
     method: str,
     title: str,
     heatmap: Path,
 ) -> None:
     tree, table = read_merges(merges), read_tsv(clusters)
-    shown = ShownGroups.read(groups, (known := annotate(values, annotations)).usable, seed)
+    known = annotate(values, annotations, survival)
+    shown = ShownGroups.read(groups, known.usable, seed)
     ranked = [test.annotation for test in shown.telling] or known.usable
     own = shown.found.groups[among(shown.ids, table["id"])]
     cells = ordered_cells(Matrix(matrix).placed_rows(table["id"]), tree.order())

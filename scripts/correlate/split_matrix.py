@@ -1,4 +1,5 @@
-"""Prepare and join the parsed studies, choose their features, and write the blocks."""
+"""Choose the samples, prepare and join the parsed studies, correct their batches, choose their
+features, and write the blocks."""
 
 import logging
 import re
@@ -10,19 +11,24 @@ import numpy as np
 
 from tilewise.correlate.prepare.join import study_names
 from tilewise.correlate.prepare.names import make_unique
-from tilewise.correlate.prepare.preparation import VALUES
 from tilewise.correlate.prepare.variance import most_variable
 from tilewise.correlate.read import ids
-from tilewise.correlate.read.description import describe_join
+from tilewise.correlate.read.design import Listed, read_design
 from tilewise.correlate.read.inputs import check_columns
+from tilewise.correlate.read.settings import DesignSettings
+from tilewise.correlate.read.source import Source
 from tilewise.correlate.store.cohort import Names
+from tilewise.correlate.store.correction import Correction
+from tilewise.correlate.store.designs import DesignRecord
+from tilewise.correlate.store.done import Done
 from tilewise.correlate.store.joined import Joined
 from tilewise.correlate.store.layout import Layout
 from tilewise.correlate.store.limits import check_run
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.correlate.store.study import Study
+from tilewise.correlate.store.subset import subset_of
 from tilewise.io.tsv import write_lines
-from tilewise.runtime.errors import clipped, counted
+from tilewise.runtime.errors import clipped
 from tilewise.runtime.job import run
 
 log = logging.getLogger("tilewise")
@@ -32,6 +38,8 @@ def split_matrix(
     matrices: list[Path],
     parts: list[Path],
     settings: SplitSettings,
+    design: DesignSettings,
+    record: DesignRecord,
     blocks: Path,
     description: Path,
     threads: int,
@@ -49,33 +57,55 @@ def split_matrix(
     ]
     sources = [study.source for study in studies]
     check_columns(sources, settings)
-    joined = Joined(studies, threads)
+    listed = _listed(sources, matrices)
+    decided = read_design(listed, design)
+    joined = Joined(_subsets(studies, decided.kept, blocks / "parsed"), threads)
     ids.report_repeats(matrices[0], sources[0].features, renamed=settings.between == "features")
-    lines = []
-    for source, preparation in zip(sources, joined.preparations, strict=True):
-        lines += [*source.describe(), VALUES + preparation.description]
-    lines += describe_join(sources, joined.shared)
 
     available = joined.feature_count
     top = min(settings.top_variable or available, available)
     vectors = len(joined.samples) if settings.between == "samples" else top
     check_run(" and ".join(map(str, matrices)), vectors, settings, blocks)
+    correction = Correction.make(joined, decided) if decided.batch else None
     if top < available:
         joined.keep(most_variable(joined.read, available, top))
 
     layout = joined.write_blocks(blocks)
     layout.write(blocks)
-    _names(joined, matrices).write(blocks)
+    done = Done(joined, decided, correction, available)
+    _names(joined, listed.among(decided.kept), done).write(blocks)
     _remove_orphans(blocks, layout)
 
-    used = counted(top, "feature") if top == available else f"the {top:,} most variable features"
-    lines.append(f"using {used}, in {counted(layout.blocks, 'block')} of {settings.between}")
-    write_lines(description, lines)
+    write_lines(description, lines := [*done.lines(layout.blocks)])
     for line in lines:
         log.info(clipped(line))
+    if record.path:
+        record.write(listed, decided)
 
 
-def _names(joined: Joined, matrices: list[Path]) -> Names:
+def _listed(sources: list[Source], matrices: list[Path]) -> Listed:
+    return Listed(
+        [sample for source in sources for sample in source.samples],
+        np.repeat(study_names(matrices), [len(source.samples) for source in sources]).tolist(),
+        {
+            name: [c for s in sources for c in s.annotations.get(name, [""] * len(s.samples))]
+            for source in sources
+            for name in source.annotations
+        },
+    )
+
+
+def _subsets(studies: list[Study], kept: list[bool], folder: Path) -> list[Study]:
+    edges = np.cumsum([len(study.source.samples) for study in studies])
+    return [
+        subset_of(study, own, folder / f"subset-{i}")
+        for i, (study, own) in enumerate(
+            zip(studies, np.split(np.array(kept), edges), strict=False)
+        )
+    ]
+
+
+def _names(joined: Joined, listed: Listed, done: Done) -> Names:
     sources, is_used = [study.source for study in joined.studies], joined.places[0] >= 0
     symbols = {
         feature: symbol
@@ -88,13 +118,10 @@ def _names(joined: Joined, matrices: list[Path]) -> Names:
         joined.samples,
         [*compress(make_unique(sources[0].features), is_used)],
         [*compress(first, is_used)],
-        np.repeat(study_names(matrices), [len(source.samples) for source in sources]).tolist(),
+        listed.studies,
         np.concatenate([study.amounts.library_sizes for study in joined.studies]).tolist(),
-        {
-            name: [c for s in sources for c in s.annotations.get(name, [""] * len(s.samples))]
-            for source in sources
-            for name in source.annotations
-        },
+        listed.embedded,
+        done.record(),
     )
 
 

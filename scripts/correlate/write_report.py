@@ -7,12 +7,15 @@ from pathlib import Path
 
 from tilewise.correlate.interpret.agreement import agreement
 from tilewise.correlate.interpret.associations import Association
-from tilewise.correlate.read.annotations import annotate
+from tilewise.correlate.interpret.hazards import Hazard
+from tilewise.correlate.interpret.survival import LogRank
+from tilewise.correlate.read.settings import SurvivalSettings
 from tilewise.correlate.report import page
-from tilewise.correlate.report.groups import ShownGroups
+from tilewise.correlate.report.methods import methods_paragraph
+from tilewise.correlate.report.study import ReportSettings, ShownStudy
 from tilewise.correlate.report.suspects import list_suspects
 from tilewise.correlate.report.trees import ShownTree
-from tilewise.io.rounded import write_rows
+from tilewise.io.rounded import PRECISE, write_rows
 from tilewise.io.tsv import write_lines
 from tilewise.runtime.errors import counted
 from tilewise.runtime.job import run
@@ -21,22 +24,23 @@ log = logging.getLogger("tilewise")
 
 
 def write_report(
-    settings: page.ReportSettings,
+    settings: ReportSettings,
     description: Path,
     values: Path,
     groups: Path,
     annotations: list[Path],
-    tables: Path,
+    survival: SurvivalSettings,
+    methods: Path,
     findings: Path,
     report: Path,
 ) -> None:
     """The trees' results are in their usual places, beside `values`."""
-    known = annotate(values, annotations)
+    study = ShownStudy.read(values, groups, annotations, survival, settings.seed)
+    known, tables = study.known, values.with_name("tables")
     for note in known.loose_matches:
         log.info(f"{annotations[0]}: {note}")
     if known.without_row:
         log.warning(f"{annotations[0]} lacks {counted(len(known.without_row), 'sample')}")
-    shown = ShownGroups.read(groups, known.usable, settings.seed)
     trees = [
         ShownTree.read(values.parent / method / linkage, known.usable, settings.seed)
         for method in settings.methods
@@ -70,10 +74,17 @@ def write_report(
     _write_tests(
         tables, "", ["method", "linkage"], {(t.method, t.linkage): t.tested for t in trees}
     )
-    _write_tests(tables, "group_", [], {(): shown.tested})
-    write_lines(findings, page.findings(shown, settings.between, suspects))
+    _write_tests(tables, "group_", [], {(): study.groups.tested})
+    tests = study.prognosis.tests if study.prognosis else {}
+    write_rows(
+        tables / "survival.tsv", ["k", *LogRank._fields], ((k, *tests[k]) for k in tests), PRECISE
+    )
+    hazards = study.prognosis.hazards if study.prognosis else []
+    write_rows(tables / "hazards.tsv", Hazard._fields, hazards, PRECISE)
+    write_lines(findings, page.findings(study, settings, suspects))
+    write_lines(methods, [paragraph := methods_paragraph(settings, study)])
     lines = description.read_text("utf-8").splitlines()
-    page.write_groups_page(report, settings, lines, known, suspects, shown, trees, agreements)
+    page.write_groups_page(report, settings, lines, study, paragraph, suspects, trees, agreements)
 
 
 def _write_tests(

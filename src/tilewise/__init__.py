@@ -13,11 +13,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tilewise.library.batches import combat
     from tilewise.library.correlations import cor, distances
     from tilewise.library.groups import GroupedStudy, find_groups, prepare
+    from tilewise.library.markers import assign, enrich, find_markers
     from tilewise.library.networks import top_edges
     from tilewise.library.ontologies import match_ontologies
     from tilewise.library.reading import read_matrix
+    from tilewise.library.survival import cox, kaplan_meier, log_rank
     from tilewise.library.trees import LabelledTree, hclust
     from tilewise.runtime.errors import InputError
     from tilewise.workflow.launch import run
@@ -28,10 +31,17 @@ _MODULES = {
     "GroupedStudy": "library.groups",
     "InputError": "runtime.errors",
     "LabelledTree": "library.trees",
+    "assign": "library.markers",
+    "combat": "library.batches",
     "cor": "library.correlations",
+    "cox": "library.survival",
     "distances": "library.correlations",
+    "enrich": "library.markers",
     "find_groups": "library.groups",
+    "find_markers": "library.markers",
     "hclust": "library.trees",
+    "kaplan_meier": "library.survival",
+    "log_rank": "library.survival",
     "match_ontologies": "library.ontologies",
     "prepare": "library.groups",
     "read_matrix": "library.reading",
@@ -42,10 +52,17 @@ __all__ = [
     "GroupedStudy",
     "InputError",
     "LabelledTree",
+    "assign",
+    "combat",
     "cor",
+    "cox",
     "distances",
+    "enrich",
     "find_groups",
+    "find_markers",
     "hclust",
+    "kaplan_meier",
+    "log_rank",
     "match_ontologies",
     "prepare",
     "read_matrix",

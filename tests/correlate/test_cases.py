@@ -7,6 +7,7 @@ import pytest
 from helpers import CASES, assert_close, read_table, upper
 from scripts.correlate.draw_heatmap import draw_heatmap
 from tilewise.correlate.measures import MEASURES
+from tilewise.correlate.read.settings import SurvivalSettings
 from tilewise.runtime.errors import InputError
 
 
@@ -76,6 +77,7 @@ def test_a_deep_tree_is_ordered_written_and_drawn(case):
         run.values_file(),
         run.groups_file(),
         [],
+        SurvivalSettings(),
         1,
         "euclidean",
         "deep",

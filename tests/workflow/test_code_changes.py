@@ -47,7 +47,7 @@ def test_each_edit_reruns_its_own_stage_and_what_follows(tmp_path, clone):
     assert run_workflow(tmp_path, jobs, root=clone).rules == []  # A moved install
     code = "src/tilewise/correlate"
     assert after_editing(f"{code}/report/tree.html") == {"write_report": 1}
-    markers = {"find_markers": 2, "mark_groups": 1, "write_report": 1}
+    markers = {"find_markers": 2, "write_report": 1}
     assert after_editing(f"{code}/interpret/markers.py") == markers
     assert after_editing("src/tilewise/align/partition.py") == {}
     assert after_editing(f"{code}/measures/__init__.py") == {}  # As when a measure is added

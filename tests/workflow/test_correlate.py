@@ -87,7 +87,8 @@ def test_only_what_a_change_touches_runs_again(tmp_path, values):
     job = {"input": "in.csv"}
     assert run_workflow(tmp_path, {"a": job}, MATRIX).rules == ["split_matrix", "write_matrix"]
     for_cut = ["choose_k", "cut_tree", "draw_heatmap", "find_markers", "write_report"]
-    for_groups, once = ["group_vectors", "mark_groups"], ["describe_values", "write_prepared"]
+    for_groups = ["draw_figures", "group_vectors", "mark_groups"]
+    once = ["describe_values", "write_prepared"]
     for_matrix = ["build_tree", "find_neighbours", *for_cut]
     assert run_workflow(tmp_path, {"a": job}).rules == sorted(once + for_groups + for_matrix)
     assert run_workflow(tmp_path, {"a": job}, "--cores", "1").rules == []

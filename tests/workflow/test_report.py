@@ -12,6 +12,7 @@ import pytest
 
 from helpers import ROOT, read_table, run_tilewise, run_workflow, write_matrix
 from scripts.correlate.draw_heatmap import draw_heatmap
+from tilewise.correlate.read.settings import SurvivalSettings
 from tilewise.correlate.report import heatmap
 
 RESULTS = "results/correlate/a"
@@ -51,7 +52,11 @@ def test_new_annotations_rerun_only_the_heatmap_and_the_page(tmp_path, rng):
     for time, name in (2, "arm"), (1, "leg"):
         labels.write_text(f"id,{name}\n" + "".join(f"s{i},{'xy'[i % 2]}\n" for i in range(1, 13)))
         os.utime(labels, (time, time))
-        assert run_workflow(tmp_path, {"a": job}).rules == ["draw_heatmap", "write_report"]
+        assert run_workflow(tmp_path, {"a": job}).rules == [
+            "draw_figures",
+            "draw_heatmap",
+            "write_report",
+        ]
         assert f"closely match {name}" in text_of(tmp_path)
     assert "without a row there: s0." in text_of(tmp_path)
     assert "without a sample: s12." in text_of(tmp_path)
@@ -102,9 +107,16 @@ def test_the_heatmap_draws_the_most_associated_annotations(pipeline, rng, monkey
     labels = pd.DataFrame(rng.normal(size=(30, 12)), run.cohort.ids).add_prefix("noise")
     labels.assign(arm=np.arange(30) % 2).to_csv(run.folder / "labels.csv")
     drawn, tree = [], run.tree("pearson")
-    monkeypatch.setattr(heatmap, "_draw_bars", lambda axes, bars, *_: drawn.extend(dict(bars)))
+    monkeypatch.setattr(heatmap, "draw_bars", lambda axes, bars, *_: drawn.extend(dict(bars)))
     files = tree / "merges.tsv", tree / "clusters.tsv", run.values_file(), run.groups_file()
-    shown = [run.folder / "labels.csv"], 1, "pearson", "title", tree / "heatmap.png"
+    shown = (
+        [run.folder / "labels.csv"],
+        SurvivalSettings(),
+        1,
+        "pearson",
+        "title",
+        tree / "heatmap.png",
+    )
     draw_heatmap(run.matrix_file("pearson"), *files, *shown)
     assert drawn[7:9] == ["groups", "arm"] and len(drawn) == 7 + 1 + 8
 
@@ -158,7 +170,7 @@ def test_in_a_browser_names_stay_text_and_nothing_is_fetched(tmp_path, rng):
     assert (messages, requests) == ([], [])
     assert all(f"<td>{html.escape(name, quote=False)}</td>" in dom for name in NAMES)
     assert "<script" not in dom and "<i>" not in dom and "<b>g" not in dom
-    assert dom.count("<img") == dom.count('<img src="data:image/png') == 2
+    assert dom.count("<img") == dom.count('<img src="data:image/') == 5
     table = read_table(tmp_path / RESULTS / "tables/cross_tables.tsv")
     assert set(table.annotation) == {"'=<i>"} and set(table.row) == {"<script>", "'=1+1"}
 
@@ -179,8 +191,8 @@ def test_a_matrix_brings_its_own_annotations_and_symbols(tmp_path, rng):
     assert run_workflow(tmp_path, jobs).rules
     assert "closely match =arm" in text_of(tmp_path)
     assert [*read_table(tmp_path / RESULTS / "annotations.tsv")] == ["id", "'=arm"]
-    markers = read_table(tmp_path / RESULTS / "groups/markers.tsv")
-    assert (markers.symbol == "'=S" + markers.feature).all()
-    assert f"=S{markers.feature[0]}" in text_of(tmp_path)
+    markers = read_table(tmp_path / RESULTS / "markers.tsv")
+    assert (markers.symbol == "'=S" + markers.id).all()
+    assert f"=S{markers.id[0]}" in text_of(tmp_path)
     edges = read_table(tmp_path / "results/correlate/b/pearson/edges.tsv")
     assert (edges.target_symbol == "'=S" + edges.target).all()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import fields
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from tilewise.config.location import WORKFLOW
 from tilewise.correlate.measures import CORRELATIONS, MEASURES
+from tilewise.correlate.read.settings import ReadSettings
 from tilewise.runtime.errors import InputError, suggestion
 from tilewise.runtime.paths import existing_file, existing_files, workflow_input
 
@@ -28,7 +30,7 @@ _TYPES = {
 
 @cache
 def load_schema() -> Schema:
-    """Read the schema, and fill in the methods from the table of measures."""
+    """Read the schema, and fill in the methods and the settings for reading another cohort."""
     text = (WORKFLOW / "config/config.schema.yaml").read_bytes()
     schema = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     job = schema["properties"]["correlate"]["additionalProperties"]
@@ -36,6 +38,8 @@ def load_schema() -> Schema:
     refused = job["then"]["properties"]["methods"]["items"]
     refused["not"] = {"enum": [name for name in MEASURES if name not in CORRELATIONS]}
     refused["description"] += f"; use one of {', '.join(CORRELATIONS)}"
+    reading = {field.name: job["properties"][field.name] for field in fields(ReadSettings)}
+    job["properties"]["assign"]["additionalProperties"]["properties"] |= reading
     return schema
 
 
@@ -69,7 +73,9 @@ def _child(schema: Schema, key: str) -> Schema:
 
 def _completed(value: Any, schema: Schema) -> Any:
     """Add the defaults, and make exact what YAML leaves loose: `2024` as a name is text, `"3"` is
-    a whole number, and a single item stands for a list of one."""
+    a whole number, a single item stands for a list of one, and bare text for a main key."""
+    if "shortFor" in schema and isinstance(value, str):
+        value = {schema["shortFor"]: value}
     if isinstance(value, Mapping):
         known = schema.get("properties", {})
         defaults = {key: about["default"] for key, about in known.items() if "default" in about}

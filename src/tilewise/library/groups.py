@@ -105,6 +105,9 @@ def prepare(x: Matrix, transform: str = "auto", *, threads: int | None = None) -
     index = rows if given.index is None else given.index[rows]
     prepared = pd.DataFrame(values, index, given.columns, copy=False)
     prepared.attrs["preparation"] = done.description
+    prepared.attrs["is_of_counts"] = done.is_of_counts
+    if symbols := getattr(x, "attrs", {}).get("symbols"):
+        prepared.attrs["symbols"] = symbols
     return prepared
 
 

@@ -24,5 +24,6 @@ def write_page(template_path: Path, out: Path, **data: object) -> None:
     out.write_text(page + "\n", encoding="utf-8")
 
 
-def embedded(png: Path) -> str:
-    return "data:image/png;base64," + base64.b64encode(png.read_bytes()).decode()
+def embedded(picture: Path) -> str:
+    kind = "svg+xml" if picture.suffix == ".svg" else "png"
+    return f"data:image/{kind};base64,{base64.b64encode(picture.read_bytes()).decode()}"

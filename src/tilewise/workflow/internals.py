@@ -144,7 +144,8 @@ class Snakemake:
         no longer wanted. Another workflow's rules have none."""
         if not self._workflow.is_rule(name := self._record(path).rule):
             return {}
-        rule = self._workflow.get_rule(name)
+        if not (rule := self._workflow.get_rule(name)).is_producer(str(path)):
+            return {}
         try:
             wildcards = SnakemakeWildcards(fromdict=rule.get_wildcards(str(path)))
             return recipe(wildcards) if callable(recipe := rule.params.get("recipe")) else None

@@ -37,10 +37,11 @@ def set_aside_outdated(snakemake: Snakemake) -> None:
     """Go through the jobs of this run. A copy that was set aside goes once it is made afresh."""
     verdicts = snakemake.planned_outputs()
     due = {path for path, is_due in verdicts.items() if is_due}
+    holders = {path.parent for path in verdicts}  # These may once have been outputs themselves.
     for results in sorted({folder for path in verdicts if (folder := job_folder(path))}):
         aside = _OUTDATED / results.relative_to("results")
         paths = {path: aside / path.relative_to(results) for path in results.rglob("*")}
-        outdated = sorted(path for path in paths if _is_outdated(path, verdicts, snakemake))
+        outdated = sorted(p for p in paths.keys() - holders if _is_outdated(p, verdicts, snakemake))
         for path in (path for path in outdated if path in due and paths[path].exists()):
             _remove(path)  # It is the same as its copy, or else was cut short.
         for path in filter(Path.is_file, paths):

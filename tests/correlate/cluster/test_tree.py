@@ -7,6 +7,7 @@ from helpers import upper
 from scripts.correlate.draw_heatmap import draw_heatmap
 from tilewise.correlate.cluster.newick import to_newick
 from tilewise.correlate.cluster.tree import Tree
+from tilewise.correlate.read.settings import SurvivalSettings
 from tilewise.correlate.report import heatmap
 from tilewise.correlate.store import matrix
 from tilewise.runtime.errors import InputError
@@ -53,6 +54,7 @@ def test_awkward_names_survive_every_file(pipeline, tmp_path):
         run.values_file(),
         run.groups_file(),
         [],
+        SurvivalSettings(),
         1,
         "pearson",
         "$\\bad{$",

@@ -64,7 +64,7 @@ def test_adjusted_rand_is_that_of_r_for_golub():
 
 
 def test_markers_agree_with_scipy_over_blocks_gaps_and_a_large_mean(pipeline, rng, monkeypatch):
-    monkeypatch.setattr(markers, "CACHED_VALUES", 100)
+    monkeypatch.setattr(markers.Cohort.read, "__defaults__", (100,))
     values = rng.normal(size=(60, 36)) + rng.normal(size=(60, 3))[:, np.arange(36) % 3] + 1e7
     values[rng.random(values.shape) < 0.1] = np.nan
     values[0, :12] = np.nan

@@ -38,7 +38,7 @@ def test_the_blocks_hold_the_inner_join(
     pipeline, tmp_path, monkeypatch, studies, samples_in, between, transform, top
 ):
     monkeypatch.setattr(file_lines, "BYTES_AT_A_TIME", 100)
-    monkeypatch.setattr(parsing, "_READ_VALUES", 30)
+    monkeypatch.setattr(parsing, "CACHED_VALUES", 30)
     monkeypatch.setattr(parsing, "_ROW_BLOCK_VALUES", 70)
     settings = {"samples_in": samples_in, "between": between, "transform": transform}
     paths = save(tmp_path, studies, samples_in)

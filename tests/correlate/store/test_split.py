@@ -25,7 +25,7 @@ def test_blocks_hold_the_prepared_matrix(
     pipeline, rng, monkeypatch, samples_in, between, transform, top, parts
 ):
     monkeypatch.setattr(file_lines, "BYTES_AT_A_TIME", 200)
-    monkeypatch.setattr(parsing, "_READ_VALUES", 50)
+    monkeypatch.setattr(parsing, "CACHED_VALUES", 50)
     monkeypatch.setattr(parsing, "_ROW_BLOCK_VALUES", 120)
     counts = rng.poisson(rng.gamma(1, 50, (40, 13))).astype(float)
     counts[rng.random(counts.shape) < 0.1] = np.nan

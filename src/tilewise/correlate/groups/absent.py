@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tilewise.correlate.interpret.moments import CACHED_VALUES
 from tilewise.correlate.measures.vectors import Converted, Rows
+from tilewise.correlate.prepare.submatrix import CACHED_VALUES
 
 
 def zeros_as_missing(block: Rows) -> Rows:

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from tilewise.correlate.arithmetic import highest, ratio
-from tilewise.correlate.interpret.moments import CACHED_VALUES
 from tilewise.correlate.measures.vectors import Rows
+from tilewise.correlate.prepare.submatrix import CACHED_VALUES
 
 MAX_LANDMARKS = 1000
 FEWEST_TO_CENTRE = 20  # With fewer features, a sample's overall level may be all that marks it.

@@ -1,6 +1,6 @@
 """What is found: the groups at each k, and the evidence for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Groups:
     confidence: np.ndarray  # At the chosen k
     evidence: list[Evidence]
     places: np.ndarray  # Each sample's x and y on a map of the views; NaN if it is no landmark
+    # The share of clusterings that put each two landmarks together, at the chosen k, in input order
+    together: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
 
     @property
     def groups(self) -> np.ndarray:

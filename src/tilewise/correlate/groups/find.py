@@ -62,7 +62,11 @@ def find_groups(
         groups[landmarks] = placed[k].groups[copies]
         cuts[k], renumbered = _largest_first(groups, judged[k].evidence)
         evidence += renumbered
-    return Groups(cuts, chosen, confidence, evidence, places)
+    if chosen == 1:
+        return Groups(cuts, chosen, confidence, evidence, places)
+    order = copies[np.argsort(landmarks)]
+    together = judged[chosen].consensus.together[np.ix_(order, order)]
+    return Groups(cuts, chosen, confidence, evidence, places, together)
 
 
 def _agree(

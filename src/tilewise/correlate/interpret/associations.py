@@ -8,10 +8,8 @@ import numpy as np
 
 from tilewise.correlate.cluster.partitions import cross_table
 from tilewise.correlate.interpret.annotation import Annotation
-from tilewise.correlate.interpret.false_discovery import q_values
+from tilewise.correlate.interpret.false_discovery import SIGNIFICANT, q_values
 from tilewise.correlate.interpret.independence import RARE, of_categories, of_numbers
-
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)

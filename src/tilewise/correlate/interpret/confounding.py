@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tilewise.correlate.interpret.associations import SIGNIFICANT, Association
+from tilewise.correlate.interpret.annotation import Annotation
+from tilewise.correlate.interpret.associations import Association, associate_all
+from tilewise.correlate.interpret.false_discovery import SIGNIFICANT
 from tilewise.runtime.errors import quoted
 
 STUDY, LIBRARY_SIZE = "study", "library size"
@@ -17,6 +19,8 @@ _BATCH = re.compile(
     r"|\b(seq|sequencing)?(plate|run|site|lane|flow ?cell|cent(er|re)|laboratory)s?"
     r"(id|no|nr|num|number|name|date)?\b"
 )
+_STRONGLY = 0.5
+_OF_HANDLING = re.compile(r"date|scan|chip|slide|sentrix|platform|instrument|operator|\bkit", re.I)
 _CLINICAL = re.compile(
     r"\b(primary|tumou?r|cancer|metasta\w*|anatom\w*|body|biopsy|resection|disease|lesion|relapse"
     r"|recurrence|tissue(?! source)) (\w+ )?site|\bsite (of (?!collection)|primary|detail)"
@@ -48,6 +52,36 @@ def confounders(tested: list[Association], k: int) -> list[Confounder]:
         Confounder(test.annotation.name, test.strength, _relation(test))
         for test in sorted(filter(_matters, found), key=lambda test: -test.strength)
     ]
+
+
+def lost_with(
+    batch: Annotation, keep: list[Annotation], others: list[Annotation]
+) -> list[Association]:
+    """List the annotations that removing the batches would largely remove, the worst first.
+
+    One that is itself about handling is no loss, and one that the kept determine is safe. One that
+    is the batches themselves counts even among too few samples for a test.
+    """
+    kept = np.hstack([np.ones((len(batch.values), 1)), *(own.matrix() for own in keep)])
+    at_risk = [
+        other
+        for other in others
+        if not (other.name == batch.name or other.is_technical or _OF_HANDLING.search(other.name))
+        if not _is_determined(other, kept)
+    ]
+    found = [
+        test
+        for test in associate_all(at_risk, {0: batch.values.astype(int)}, seed=1)
+        if (test.strength >= _STRONGLY and test.is_significant)
+        or (test.strength > 0.999 and not np.isnan(test.annotation.values).any())
+    ]
+    return sorted(found, key=lambda test: -test.strength)
+
+
+def _is_determined(annotation: Annotation, by: np.ndarray) -> bool:
+    known = ~np.isnan(annotation.values)
+    own, by = annotation.among(known).matrix(), by[known]
+    return bool(np.allclose(by @ np.linalg.lstsq(by, own)[0], own))
 
 
 def _matters(test: Association) -> bool:

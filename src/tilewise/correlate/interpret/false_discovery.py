@@ -2,6 +2,8 @@
 
 import numpy as np
 
+SIGNIFICANT = 0.05
+
 
 def q_values(p: np.ndarray) -> np.ndarray:
     """Return Benjamini and Hochberg's q-values, over the p-values that are not NaN."""

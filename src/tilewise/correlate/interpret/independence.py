@@ -3,7 +3,7 @@
 Each returns the test's name, the p-value, and a strength from 0 to 1.
 """
 
-from math import lgamma
+from math import erfc, exp, lgamma, log, sqrt
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def of_categories(table: np.ndarray, seed: int) -> Outcome:
     if expected.min() >= 1 and (expected >= 5).mean() >= 0.8:  # Cochran's rule
         return (
             "chi-squared test",
-            _chi_squared_tail((rows - 1) * (columns - 1), statistic),
+            chi_squared_tail((rows - 1) * (columns - 1), statistic),
             strength,
         )
     count, p_value = _fisher_random(table, seed)
@@ -39,14 +39,17 @@ def of_numbers(values: np.ndarray, clusters: np.ndarray) -> Outcome:
     ranks = (ties.cumsum() - (ties + len(values)) / 2)[places]  # About their mean
     sizes, sums = np.bincount(clusters), np.bincount(clusters, ranks)
     share = (sums[sizes > 0] ** 2 / sizes[sizes > 0]).sum() / (ranks @ ranks)
-    p_value = _chi_squared_tail(int(np.count_nonzero(sizes)) - 1, share * (len(values) - 1))
+    p_value = chi_squared_tail(int(np.count_nonzero(sizes)) - 1, share * (len(values) - 1))
     return "Kruskal-Wallis test", p_value, float(np.sqrt(share))
 
 
-def _chi_squared_tail(freedom: int, statistic: float) -> float:
-    from scipy.special import chdtrc  # A report without annotations need not wait for it.
-
-    return float(chdtrc(freedom, statistic))
+def chi_squared_tail(freedom: int, statistic: float) -> float:
+    """For whole degrees of freedom it is a short sum, which takes less than importing SciPy."""
+    if (half := statistic / 2) <= 0:
+        return 1.0
+    powers = (freedom / 2 - i for i in range(1, freedom // 2 + 1))
+    terms = (exp(power * log(half) - half - lgamma(power + 1)) for power in powers)
+    return min(sum(terms) + freedom % 2 * erfc(sqrt(half)), 1.0)
 
 
 def _log_factorial(counts: np.ndarray) -> np.ndarray:

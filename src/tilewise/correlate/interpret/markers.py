@@ -15,6 +15,7 @@ from tilewise.correlate.arithmetic import highest, ratio
 from tilewise.correlate.cluster.partitions import indicators
 from tilewise.correlate.interpret.false_discovery import q_values
 from tilewise.correlate.prepare.submatrix import Submatrix
+from tilewise.correlate.prepare.sums import Sums
 
 _EACH_WAY = 100
 
@@ -36,13 +37,13 @@ def best_markers(
     if not cuts:
         return {}
     finest = indicators(cuts[max(cuts)])
-    shifts, sums = _sums(matrix, len(features), finest)
+    sums = Sums.of(matrix, len(features), finest)
 
     @cache  # Most clusters occur in several cuts.
     def markers_of(is_inside: tuple[bool, ...]) -> list[Marker]:
         inside = np.array(is_inside, float)
-        scores, (mean, others, *test) = _welch(sums @ inside, sums @ (1 - inside))
-        table = np.column_stack([mean + shifts, others + shifts, *test])
+        scores, columns = _welch(sums.pooled(np.column_stack([inside, 1 - inside])))
+        table = np.column_stack(columns)
         return [
             Marker(features[i], direction, *table[i])
             for direction, signed in (("higher", scores), ("lower", -scores))
@@ -57,32 +58,9 @@ def best_markers(
     }
 
 
-def _sums(
-    matrix: Iterable[Submatrix], features: int, members: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return a shift for each feature, and by feature and cluster the number of values, their sum
-    and their sum of squares. The shift is one of the values, so a large mean costs no digits."""
-    shifts, sums = np.full(features, np.nan), np.zeros((3, features, members.shape[1]))
-    for sub in matrix:
-        rows, own = sub.features, members[sub.samples]
-        if (unseen := np.isnan(shifts[rows])).any():
-            shifts[rows] = np.where(unseen, np.fmax.reduce(sub.values, axis=1), shifts[rows])
-        centred = sub.values - shifts[rows, None]
-        sums[0, rows] += own.sum(axis=0)
-        if (gaps := np.isnan(centred)).any():
-            centred[gaps] = 0
-            sums[0, rows] -= gaps @ own
-        sums[1, rows] += centred @ own
-        sums[2, rows] += np.square(centred, out=centred) @ own
-    return shifts, sums
-
-
-def _welch(inside: np.ndarray, outside: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+def _welch(sums: Sums) -> tuple[np.ndarray, list[np.ndarray]]:
     """Return a score to rank the features by, and then both means, t, p and q."""
-    counts, sums, squares = np.stack([inside, outside], axis=1)
-    means = ratio(sums, counts)
-    scatter = squares - sums * means
-    scatter[scatter < 1e-12 * squares] = 0  # Only rounding is left of it.
+    counts, means, scatter = sums.counts.T, sums.offsets.T, sums.scatter.T
     errors = ratio(scatter, counts * (counts - 1))
     error, difference = errors.sum(axis=0), means[0] - means[1]
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -93,4 +71,4 @@ def _welch(inside: np.ndarray, outside: np.ndarray) -> tuple[np.ndarray, list[np
         # pooled error does not, but favours a single wild value. So the larger error ranks them.
         pooled = scatter.sum(axis=0) / (counts.sum(axis=0) - 2) * (1 / counts).sum(axis=0)
         scores = difference / np.sqrt(np.maximum(error, pooled))
-    return scores, [*means, t, p, q_values(p)]
+    return scores, [*sums.means.T, t, p, q_values(p)]

@@ -4,8 +4,7 @@ import numpy as np
 
 from tilewise.correlate.arithmetic import ratio
 from tilewise.correlate.measures.vectors import Converted, Rows
-
-CACHED_VALUES = 1 << 17  # So many stay in the processor's cache.
+from tilewise.correlate.prepare.submatrix import CACHED_VALUES
 
 
 def moments(block: Rows) -> np.ndarray:

@@ -10,22 +10,33 @@ from tilewise.correlate.prepare.kinds import SMALL
 
 @dataclass
 class Amounts:
-    largest: float = -np.inf
-    totals: list[np.ndarray] = field(default_factory=list)  # Of the samples, end to end
+    """Each list has arrays that, end to end, have a figure for each sample."""
+
+    highs: list[np.ndarray] = field(default_factory=list)
+    totals: list[np.ndarray] = field(default_factory=list)
 
     @classmethod
     def of(cls, rows: np.ndarray, samples_in: str) -> Self:
         axis = int(samples_in == "rows")
         totals = rows.sum(axis=axis)
         totals = np.nansum(rows, axis=axis) if np.isnan(totals).any() else totals
-        return cls(float(np.fmax.reduce(rows, axis=None, initial=-np.inf)), [totals])
+        return cls([np.fmax.reduce(rows, axis=axis, initial=-np.inf)], [totals])
 
     def extend(self, later: Self, samples_in: str) -> None:
         """Add the rows that follow in the file."""
-        self.largest = max(self.largest, later.largest)
+        self.highs += later.highs
         self.totals += later.totals
         if samples_in == "columns" and self.totals:
-            self.totals = [np.sum(self.totals, axis=0)]
+            self.highs, self.totals = [np.max(self.highs, axis=0)], [np.sum(self.totals, axis=0)]
+
+    def among(self, samples: np.ndarray) -> "Amounts":
+        return Amounts(
+            [np.concatenate(self.highs)[samples]], [np.concatenate(self.totals)[samples]]
+        )
+
+    @property
+    def largest(self) -> float:
+        return max((float(highs.max()) for highs in self.highs), default=-np.inf)
 
     @property
     def library_sizes(self) -> np.ndarray:

@@ -37,7 +37,12 @@ def log_tmm(samples: Samples) -> Preparation:
         return np.log2(values, out=values)
 
     done = f"TMM and log2 CPM, of the {counted(int(kept.sum()), 'feature')} with {rule}"
-    return Preparation(done, apply, kept)
+    method = (
+        f"features with at least {ENOUGH_COUNTS} counts in {counted(needed, 'sample')} were kept, "
+        "and counts were normalised by the trimmed mean of M-values (TMM) and converted to log2 "
+        "counts per million, as in edgeR"
+    )
+    return Preparation(done, apply, kept, method, is_of_counts=True)
 
 
 def effective_sizes(samples: Samples, kept: np.ndarray) -> np.ndarray:

@@ -40,6 +40,8 @@ def generalised_log(samples: Samples) -> Preparation:
     return Preparation(
         f"each sample's scale is removed, and values well above {cofactor:.3g} become their log2",
         apply,
+        method="each sample was scaled by its median ratio to the mean profile, and transformed by "
+        f"the inverse hyperbolic sine with a cofactor of {cofactor:.3g}, on the log2 scale",
     )
 
 

@@ -17,6 +17,8 @@ class Preparation:
     # It is given features by samples, and which samples those are. None leaves them as they are.
     apply: Callable[[np.ndarray, slice], np.ndarray] | None = None
     kept: np.ndarray | None = None  # It marks features, and None keeps them all.
+    method: str = "the values were used as given"  # As a paper would put it
+    is_of_counts: bool = False
 
 
 def check_totals(totals: np.ndarray, samples: Samples, what: str) -> None:

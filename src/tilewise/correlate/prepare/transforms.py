@@ -50,7 +50,7 @@ def _none(samples: Samples, largest: float) -> Preparation:
 
 
 def _log2(samples: Samples, largest: float) -> Preparation:
-    return Preparation("transform log2; log2(x + 1)")
+    return Preparation("transform log2; log2(x + 1)", method="values became log2(x + 1)")
 
 
 def _log_cpm(samples: Samples, largest: float) -> Preparation:
@@ -60,6 +60,8 @@ def _log_cpm(samples: Samples, largest: float) -> Preparation:
     return Preparation(
         "transform log_cpm; log2(counts per million + 1)",
         lambda counts, among: _log2_plus_one(counts / totals[among] * 1e6),
+        method="counts were converted to log2(counts per million + 1)",
+        is_of_counts=True,
     )
 
 

@@ -1,7 +1,7 @@
-"""The settings that say how an expression file is to be read."""
+"""The settings that say how an expression file and its annotations are to be read."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -16,3 +16,19 @@ class ReadSettings:
     sheet: str | None
     decimal: str
     header: bool | None
+
+
+@dataclass(frozen=True)
+class DesignSettings:
+    annotations: str | None = None
+    samples: dict[str, list[str | float]] = field(default_factory=dict)
+    batch: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class SurvivalSettings:
+    time: list[str] = field(default_factory=list)
+    event: str | None = None
+    event_values: list[str | float] = field(default_factory=list)
+    adjust: list[str] = field(default_factory=list)
+    patient: str | None = None

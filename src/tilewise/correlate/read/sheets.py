@@ -24,6 +24,7 @@ class Sheet(NamedTuple):
     columns: list[tuple[int, str, list[str]]]  # Each with its field and heading
     spelling: Spelling
     notes: list[str]
+    rows: list[str]  # Each sample's id in the file, or nothing
     without_row: list[str]  # Samples
     without_sample: list[str]  # Ids in the file
 
@@ -65,6 +66,7 @@ def read_sheet(path: Path, samples: list[str]) -> Sheet:
         ],
         table.spelling,
         [described, *notes, *about_repeats],
+        [ids.get(sample, "") for sample in samples],
         [sample for sample in samples if sample not in ids],
         [name for name in rows if name not in used],
     )

@@ -1,6 +1,5 @@
 """What the later steps need of an input, whatever its form."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, TypeVar
@@ -19,7 +18,7 @@ class Values(NamedTuple):
     place: Callable[[int, int], str]  # Of a row and column, for a message
 
 
-class Source(ABC):
+class Source:
     """Its columns are known at once. Its rows are after `read`, of every part, and `finish`."""
 
     def __init__(self, path: Path, samples_in: Literal["columns", "rows"]) -> None:
@@ -78,11 +77,11 @@ class Source(ABC):
     def _samples_place(self) -> str:
         return self.samples_in
 
-    @abstractmethod
-    def _read(self, threads: int, part: int, parts: int) -> Iterator[Values]: ...
+    def _read(self, threads: int, part: int, parts: int) -> Iterator[Values]:
+        raise NotImplementedError
 
-    @abstractmethod
-    def _details(self) -> list[str]: ...
+    def _details(self) -> list[str]:
+        return []
 
 
 Kind = TypeVar("Kind", bound=Source)

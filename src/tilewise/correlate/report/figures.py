@@ -1,33 +1,15 @@
-"""The picture of the evidence for each k, and the colours that clusters have in every picture."""
+"""The picture of the evidence for each k."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from tilewise.correlate.cluster.evidence import STABLE, CutEvidence, closest
+from tilewise.correlate.report.tracks import cluster_colours, draw_bars
 from tilewise.report.figures import drawing
 
-_TAB20 = colormaps["tab20"](np.r_[0:20:2, 1:20:2])  # The strong colours first
 _BLUE, _BROWN = "#1b5a9e", "#b45309"
-
-
-def cluster_colours(clusters: np.ndarray) -> np.ndarray:
-    """Return the colour of each of these clusters, which are counted from 0."""
-    return _TAB20[clusters % len(_TAB20)]
-
-
-def number_clusters(axes: Axes, clusters: np.ndarray, row: int, least_share: float) -> None:
-    """Write a cluster's number on each stretch of a bar that has room for it."""
-    edges = [0, *np.flatnonzero(np.diff(clusters)) + 1, len(clusters)]
-    for start, stop in pairwise(edges):
-        if stop - start > least_share * len(clusters):
-            middle, name = (start + stop - 1) / 2, str(clusters[start] + 1)
-            axes.text(
-                middle, row, name, ha="center", va="center_baseline", c="w", size=7, weight=700
-            )
 
 
 def draw_choice(
@@ -46,10 +28,8 @@ def draw_choice(
             figure.add_axes,
             [(0.68, 0.84, 0.235, 0.05), (0.68, 0.12, 0.235, 0.71), (0.925, 0.12, 0.012, 0.71)],
         )
-        bar.imshow(cluster_colours(clusters[None]), aspect="auto", interpolation="nearest")
-        number_clusters(bar, clusters, 0, 1 / 30)
+        draw_bars(bar, [("", cluster_colours(clusters))], [clusters])
         bar.set_title(f"Consensus at k = {closest(cuts).k}")
-        bar.set_axis_off()
         image = cells.imshow(matrix, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         cells.set(xticks=[], yticks=[])
         cells.spines[:].set_visible(True)

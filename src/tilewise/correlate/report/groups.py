@@ -28,12 +28,23 @@ class ShownGroups:
     path: Path
     ids: list[str]
     found: Groups
-    tested: list[Association]  # At every k
+    annotations: list[Annotation]
+    seed: int
 
     @classmethod
     def read(cls, path: Path, annotations: list[Annotation], seed: int) -> Self:
         ids, found = read_groups(path)
-        return cls(path, ids, found, associate_all(annotations, found.splits, seed))
+        return cls(path, ids, found, annotations, seed)
+
+    @cached_property
+    def tested(self) -> list[Association]:
+        """List the tests at every k."""
+        return associate_all(self.annotations, self.found.splits, self.seed)
+
+    def most_related(self) -> list[Annotation]:
+        """Rank the annotations by the chosen groups alone."""
+        tests = associate_all(self.annotations, {self.found.k: self.found.groups}, self.seed)
+        return [test.annotation for test in most_telling(tests, self.found.k)]
 
     @cached_property
     def telling(self) -> list[Association]:
@@ -67,6 +78,6 @@ class ShownGroups:
     def mapped(self) -> list[Member]:
         return [member for member in self.members if not np.isnan(member.x)]
 
-    @property
+    @cached_property
     def markers(self) -> list[dict[str, str]]:
-        return read_cells(self.path.with_suffix("") / "markers.tsv")
+        return read_cells(self.path.with_suffix("") / "top_markers.tsv")

@@ -1,36 +1,24 @@
 """The matrix in the tree's order, under its dendrogram, its cuts, the groups and annotations."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from tilewise.correlate.cluster.tree import Tree
 from tilewise.correlate.interpret.annotation import Annotation
 from tilewise.correlate.measures.measure import Measure
-from tilewise.correlate.report.figures import cluster_colours, number_clusters
-from tilewise.report.figures import drawing, shortened
-from tilewise.report.numerals import number
+from tilewise.correlate.report.tracks import cluster_colours, draw_bars, draw_keys, tracks_of
+from tilewise.report.figures import drawing, placed, shortened
 
 _MAX_CELLS = 1000  # Along a side. Beyond that, neighbours are averaged.
 _MAX_LABELS = 130
 _MAX_BARS = 8  # Of cuts, and again of annotations
 _KEY_LINES = 60
-
-# Unlike the clusters' colours, lest a level seem to belong to one. The last is for all the rest.
-_LEVELS = to_rgba_array(
-    [
-        *("#332288", "#ddcc77", "#44aa99", "#cc6677", "#88ccee", "#882255", "#999933"),
-        *("#117733", "#ee99dd", "#222222", "#aaaaaa"),
-    ]
-)
-
-Key = list[tuple[str, np.ndarray]]
 
 
 def ordered_cells(rows: Iterable[tuple[slice, np.ndarray]], order: list[int]) -> np.ndarray:
@@ -62,14 +50,10 @@ def draw_tree_heatmap(
     order = tree.order()
     names, annotations = [ids[leaf] for leaf in order], annotations[:_MAX_BARS]
     cuts = {k: cut[order] for k, cut in list(cuts.items())[:_MAX_BARS]}
-    coloured = [
-        _colours(annotation, _KEY_LINES // len(annotations) - 2) for annotation in annotations
-    ]
+    tracks = tracks_of(annotations, _KEY_LINES)
     bars = [(f"k = {k}", cluster_colours(cut)) for k, cut in cuts.items()]
     bars += [("groups", cluster_colours(groups[order]))] * bool(groups.any())
-    bars += [
-        (t.name, colours[order]) for t, (colours, _) in zip(annotations, coloured, strict=True)
-    ]
+    bars += [(track.name, track.colours[order]) for track in tracks]
 
     # In inches. Placing the axes by hand halves the time, and the text's size is known.
     labels = [shortened(name) for name in names] if len(names) <= _MAX_LABELS else []
@@ -80,26 +64,18 @@ def draw_tree_heatmap(
     width, height = left + side + (3.2 if annotations else 1.1), below + side + bars_height + 2
 
     with drawing(png, width, height, arrange=False) as figure:
-
-        def place(x: float, y: float, across: float, up: float) -> Axes:
-            return figure.add_axes((x / width, y / height, across / width, up / height))
-
+        place = partial(placed, figure)
         top = place(left, below + side + bars_height + 0.1, side, 1.45)
         top.set_title(shortened(title, 70), fontsize=12)
         _draw_dendrogram(top, tree)
-        _draw_bars(
-            place(left, below + side + 0.05, side, bars_height),
-            bars,
-            [*cuts.values()],
-            groups[order],
-        )
+        numbered = [*cuts.values(), *[groups[order]] * bool(groups.any())]
+        draw_bars(place(left, below + side + 0.05, side, bars_height), bars, numbered, len(cuts))
         axes, scale = place(left, below, side, side), place(left + side + 0.12, below, 0.15, side)
         _draw_cells(figure, axes, scale, cells, measure, len(names))
         axes.set_xticks(range(len(labels)), labels, rotation=90, fontsize=font)
         axes.set_yticks(range(len(labels)), labels, fontsize=font)
         if annotations:
-            keys = [(t.name, key) for t, (_, key) in zip(annotations, coloured, strict=True)]
-            _draw_keys(place(left + side + 1.15, below, 2, side + bars_height + 1.5), keys)
+            draw_keys(place(left + side + 1.15, below, 2, side + bars_height + 1.5), tracks)
 
 
 def _draw_dendrogram(axes: Axes, tree: Tree) -> None:
@@ -132,52 +108,3 @@ def _draw_cells(
     figure.colorbar(image, cax=scale, label=measure.label, extend="both")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-
-
-def _draw_bars(
-    axes: Axes, bars: list[tuple[str, np.ndarray]], cuts: list[np.ndarray], groups: np.ndarray
-) -> None:
-    axes.imshow(np.array([colours for _, colours in bars]), aspect="auto", interpolation="nearest")
-    axes.set_xticks([])
-    axes.set_yticks(range(len(bars)), [shortened(name) for name, _ in bars], fontsize=8)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    for row in range(len(bars)):
-        axes.axhline(row + 0.5, color="white", linewidth=3 if row + 1 == len(cuts) else 1)
-    for row, clusters in enumerate(cuts):
-        number_clusters(axes, clusters, row, 1 / 50)
-    if groups.any():
-        number_clusters(axes, groups, len(cuts), 1 / 50)
-
-
-def _colours(annotation: Annotation, lines: int) -> tuple[np.ndarray, Key]:
-    """Return each sample's colour, white if unknown, and a key of at most so many lines."""
-    known = ~np.isnan(annotation.values)
-    values, colours = annotation.values[known], np.ones((len(known), 4))
-    if not annotation.levels:
-        scale, low, high = colormaps["Purples"], values.min(), values.max()
-        colours[known] = scale(0.2 + 0.8 * (values - low) / (high - low))
-        steps = np.linspace(0, 1, 3)
-        return colours, [(number(low + x * (high - low)), scale(0.2 + 0.8 * x)) for x in steps]
-    counts, room = np.bincount(values.astype(int)), min(lines, len(_LEVELS))
-    common = np.sort(np.argsort(-counts, kind="stable")[: room - (len(counts) > room)])
-    palette = np.tile(_LEVELS[-1], (len(counts), 1))
-    palette[common] = _LEVELS[: len(common)]
-    colours[known] = palette[values.astype(int)]
-    rest = [(f"{len(counts) - len(common)} others", _LEVELS[-1])] if len(counts) > room else []
-    return colours, [(annotation.levels[i], palette[i]) for i in common] + rest
-
-
-def _draw_keys(axes: Axes, keys: list[tuple[str, Key]]) -> None:
-    line, marks, colours = 0.0, [], []
-    for name, key in keys:
-        axes.text(0, line, shortened(name, 24), va="center", size=8, weight="bold")
-        for label, colour in key:
-            line += 1
-            axes.text(0.11, line, shortened(label, 24), va="center", size=8)
-            marks.append(line)
-            colours.append(colour)
-        line += 1.7
-    axes.scatter([0.04] * len(marks), marks, s=55, c=colours, marker="s")
-    axes.set(xlim=(0, 1), ylim=(max(line, 50), -1))
-    axes.set_axis_off()

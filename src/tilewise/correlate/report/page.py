@@ -1,17 +1,17 @@
 """The page of a job's groups and trees, and its findings in a few lines for the terminal."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import nan
 from pathlib import Path
 
 from tilewise.correlate.cluster import evidence, resampling
 from tilewise.correlate.groups.evidence import FEWEST, UNSURE
 from tilewise.correlate.interpret.associations import Association
+from tilewise.correlate.interpret.false_discovery import SIGNIFICANT
 from tilewise.correlate.measures import MEASURES
 from tilewise.correlate.prepare.preparation import VALUES
-from tilewise.correlate.read.annotations import Annotations
-from tilewise.correlate.report.groups import ShownGroups
+from tilewise.correlate.report.colours import COLOURS
+from tilewise.correlate.report.study import ReportSettings, ShownStudy
 from tilewise.correlate.report.suspects import Suspect
 from tilewise.correlate.report.trees import ShownTree
 from tilewise.report.numerals import p_value
@@ -21,23 +21,13 @@ from tilewise.runtime.errors import counted, quoted, some
 Agreement = dict[tuple[str, str, int], float]  # By the names of two trees, and k
 
 
-@dataclass(frozen=True)
-class ReportSettings:
-    name: str
-    between: str
-    methods: list[str]
-    linkages: list[str]
-    resamples: int
-    seed: int
-
-
 def write_groups_page(
     path: Path,
     settings: ReportSettings,
     description: list[str],
-    annotations: Annotations,
+    study: ShownStudy,
+    paragraph: str,
     suspects: list[Suspect],
-    groups: ShownGroups,
     trees: list[ShownTree],
     agreement: Agreement,
 ) -> None:
@@ -50,9 +40,14 @@ def write_groups_page(
         job=settings,
         description=description,
         preparations=dict.fromkeys(line for line in description if line.startswith(VALUES)),
-        annotations=annotations,
+        study=study,
+        paragraph=paragraph,
+        correction=study.preparation["correction"],
+        cohorts=[*map(study.cohort, settings.cohorts)],
+        colours=COLOURS,
+        annotations=study.known,
         suspects=suspects,
-        groups=groups,
+        groups=study.groups,
         trees=trees,
         lead=lead,
         agreement={
@@ -67,9 +62,9 @@ def write_groups_page(
     )
 
 
-def findings(groups: ShownGroups, between: str, suspects: list[Suspect]) -> Iterator[str]:
+def findings(study: ShownStudy, job: ReportSettings, suspects: list[Suspect]) -> Iterator[str]:
     """Say in a few lines what the page opens with."""
-    found = groups.found
+    groups, found, between = study.groups, study.groups.found, job.between
     if found.k > 1:
         verdicts = {"none": "no evidence"}
         each = [
@@ -86,6 +81,15 @@ def findings(groups: ShownGroups, between: str, suspects: list[Suspect]) -> Iter
     if related := [_relation(test, found.k) for test in groups.related]:
         subject = "the groups" if found.k > 1 else "even so, cuts"
         yield f"{subject} follow {some(related, limit=3)}"
+    if study.prognosis and found.k > 1 and (test := study.prognosis.tests[found.k]).p_value >= 0:
+        verb = "differs" if test.p_value <= SIGNIFICANT else "shows no difference"
+        yield (
+            f"survival {verb} between the groups (log-rank p {p_value(test.p_value)}; "
+            f"{counted(test.n, 'patient')}, {counted(test.events, 'event')})"
+        )
+    for cohort in map(study.cohort, job.cohorts if found.k > 1 else []):
+        sizes = some([f"{cohort.groups.count(str(group + 1)):,}" for group in range(found.k)])
+        yield f"{cohort.name}: {sizes} in the groups, and {cohort.groups.count('NA'):,} like none"
     if names := [*dict.fromkeys(quoted(name) for name, *_ in suspects)]:
         yield f"check {counted(len(names), 'sample')}: {some(names, limit=4)}"
 

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tilewise.correlate.prepare.submatrix import Submatrix
+from tilewise.correlate.prepare.submatrix import CACHED_VALUES, Submatrix
 from tilewise.correlate.store.layout import Layout
 from tilewise.io.blocks import Block
 
 EMBEDDED = "annotations.tsv"  # What the input says about the vectors, beside `values.tsv`
+PREPARATION = "preparation.json"  # There too: what was done to the values, for the report
 
 
 class Names(NamedTuple):
@@ -21,6 +22,7 @@ class Names(NamedTuple):
     studies: list[str]  # Each sample's
     library_sizes: list[float]  # NaN for logs
     annotations: dict[str, list[str]]  # What the inputs say of the samples
+    preparation: dict[str, Any]  # The content of `preparation.json`
 
     def write(self, folder: Path) -> None:
         (folder / "names.json").write_text(json.dumps(self._asdict()))
@@ -44,7 +46,11 @@ class Cohort:
     def blocks(self) -> list[Block]:
         return [Block.open(*self.layout.paths(self.folder, i)) for i in range(self.layout.blocks)]
 
-    def read(self, values: int) -> Iterator[Submatrix]:
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.features), len(self.samples)
+
+    def read(self, values: int = CACHED_VALUES) -> Iterator[Submatrix]:
         """Yield the whole matrix, about so many values at a time."""
         for block, span in zip(self.blocks, self.layout.spans, strict=True):
             for place, rows in block.placed_rows(values):

@@ -1,12 +1,14 @@
 """A job's groups, as `groups.tsv` and the folder `groups` beside it hold them."""
 
 from dataclasses import astuple, fields
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from tilewise.correlate.groups.evidence import Evidence, Groups
 from tilewise.correlate.store.cuts import cuts_in
+from tilewise.correlate.store.wide import write_wide
 from tilewise.io.rounded import numbers, read_columns, read_rows, write_columns, write_rows
 from tilewise.io.tsv import read_tsv, write_tsv
 
@@ -21,6 +23,9 @@ def write_groups(path: Path, ids: list[str], found: Groups) -> None:
     write_rows(folder / "evidence.tsv", header, map(astuple, found.evidence))
     x, y = found.places.round(4).T + 0.0  # Which is never -0
     write_columns(folder / "map.tsv", {"id": ids, "x": x, "y": y})
+    landmarks = [*compress(ids, ~np.isnan(x))][: len(found.together)]
+    shares = [found.together.astype(float).round(3)] if landmarks else []
+    write_wide(folder / "consensus.parquet", landmarks, landmarks, shares)
 
 
 def read_groups(path: Path) -> tuple[list[str], Groups]:

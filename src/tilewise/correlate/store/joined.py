@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tilewise.correlate.measures.tiling import count_blocks, equal_spans
+from tilewise.correlate.prepare.combat import Combat
 from tilewise.correlate.prepare.join import match_features
 from tilewise.correlate.prepare.submatrix import Submatrix
 from tilewise.correlate.prepare.transforms import TRANSFORMS
 from tilewise.correlate.store.layout import Layout
 from tilewise.correlate.store.study import Study, as_slice, shifted
-from tilewise.io.blocks import write_block
+from tilewise.io.blocks import BlockWriter, write_block
 from tilewise.runtime import fingerprint
 from tilewise.runtime.errors import InputError
 
@@ -39,6 +40,7 @@ class Joined:
         # Each study is judged and scaled on all its own features, whatever the others are.
         fit = TRANSFORMS[self.settings.transform].fit
         self.preparations = [fit(s.samples(threads), s.amounts.largest) for s in studies]
+        self.combat: Combat | None = None
         self._drop_filtered()
 
     @property
@@ -49,6 +51,7 @@ class Joined:
         """Drop the features that `chosen` does not mark."""
         numbers = np.append(np.where(chosen, chosen.cumsum() - 1, -1), -1)
         self.places = [numbers[places] for places in self.places]
+        self.combat = self.combat and self.combat.among(chosen)
 
     def read(
         self, features: slice | None = None, samples: slice | None = None
@@ -62,8 +65,10 @@ class Joined:
             wanted = (features.start <= places) & (places < features.stop)
             for sub in study.read(wanted, shifted(samples, -span.start)):
                 values = how.apply(sub.values, sub.samples) if how.apply else sub.values
-                at = shifted(sub.samples, span.start - samples.start)
-                yield Submatrix(values, places[sub.features] - features.start, at)
+                rows, columns = places[sub.features], shifted(sub.samples, span.start)
+                if self.combat:
+                    values = self.combat.apply(Submatrix(values, rows, columns))
+                yield Submatrix(values, rows - features.start, shifted(columns, -samples.start))
 
     def write_blocks(self, folder: Path) -> Layout:
         """Write the blocks that are not on disk already, and name each after its values."""
@@ -110,10 +115,18 @@ class Joined:
                 paths, digest = [b.path for b in parts], "".join(b.digest for b in parts)
             else:
                 paths = [folder / f"{study}-{i}.parquet"]
-                digest = write_block(
-                    paths[0], self._load(slice(0, length), shifted(span, own.start))
-                )
+                digest = self._write_samples(study, shifted(span, own.start), paths[0])
             yield _Written(span.stop - span.start, paths, digest)
+
+    def _write_samples(self, study: int, samples: slice, path: Path) -> str:
+        """Values that arrive in the block's own order go straight through."""
+        features, places = slice(0, self.feature_count), self.places[study]
+        if self.studies[study].settings.vectors_in_columns and _is_rising(places[places >= 0]):
+            with BlockWriter(path, samples.stop - samples.start) as writer:
+                for sub in self.read(features, samples):
+                    writer.append(sub.values)
+            return writer.digest
+        return write_block(path, self._load(features, samples))
 
     def _blocks_of_features(self, folder: Path) -> Iterator[_Written]:
         for i, span in enumerate(self._equal_spans(self.feature_count, len(self.samples))):
@@ -127,7 +140,7 @@ class Joined:
 
     def _is_as_parsed(self, study: int) -> bool:
         places, how = self.places[study], self.preparations[study]
-        return not how.apply and bool((places == np.arange(len(places))).all())
+        return not (how.apply or self.combat) and bool((places == np.arange(len(places))).all())
 
     def _load(self, features: slice, samples: slice) -> np.ndarray:
         """Load these values, laid out as the files are, so that they arrive by plain copies."""
@@ -136,3 +149,7 @@ class Joined:
         for sub in self.read(features, samples):
             values[as_slice(np.asarray(sub.features)), sub.samples] = sub.values
         return values
+
+
+def _is_rising(numbers: np.ndarray) -> bool:
+    return bool((np.diff(numbers) > 0).all())

@@ -1,4 +1,4 @@
-"""A table of markers."""
+"""A table of the best markers of a tree's clusters."""
 
 from collections.abc import Iterable
 from pathlib import Path

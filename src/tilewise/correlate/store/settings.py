@@ -17,10 +17,11 @@ class SplitSettings(ReadSettings):
     top_variable: int | None
     max_vectors: int
     is_network: bool
+    has_subset: bool
 
     @classmethod
     def of_job(cls, job: Mapping[str, Any]) -> Self:
-        job = {**job, "is_network": bool(job["network"])}
+        job = {**job, "is_network": bool(job["network"]), "has_subset": bool(job["samples"])}
         return cls(**{field.name: job[field.name] for field in fields(cls)})
 
     @property

@@ -18,7 +18,7 @@ from tilewise.correlate.measures.tiling import count_blocks, equal_spans
 from tilewise.correlate.prepare.amounts import Amounts
 from tilewise.correlate.prepare.kinds import SMALL
 from tilewise.correlate.prepare.samples import Samples
-from tilewise.correlate.prepare.submatrix import Submatrix
+from tilewise.correlate.prepare.submatrix import CACHED_VALUES, Submatrix
 from tilewise.correlate.prepare.transforms import TRANSFORMS, check_values
 from tilewise.correlate.read.inputs import check_columns, open_input
 from tilewise.correlate.read.source import Source, Summaries, Values
@@ -29,7 +29,6 @@ from tilewise.io.blocks import Block, BlockWriter
 from tilewise.runtime.errors import quoted
 
 _RECORD = "part.pickle"
-_READ_VALUES = 1 << 19
 _ROW_BLOCK_VALUES = 1 << 22
 
 
@@ -126,7 +125,7 @@ class Study:
             features, among = oriented(block.rows, block.columns)
             if not (wanted[features].any() and _overlap(among, samples)):
                 continue
-            for place, rows in Block.open(block.path).placed_rows(_READ_VALUES):
+            for place, rows in Block.open(block.path).placed_rows(CACHED_VALUES):
                 features, among = oriented(shifted(place, block.rows.start), block.columns)
                 both, found = _overlap(among, samples), np.flatnonzero(wanted[features])
                 if both and len(found):
@@ -162,7 +161,8 @@ def _spans(source: Source, settings: SplitSettings, joined: bool) -> list[slice]
     """Deal a file's columns, which are the vectors, into blocks. Every part comes to the same."""
     vectors, length = len(source.column_ids), source.estimate_rows()
     if settings.between == "samples":
-        check_vectors(str(source.path), vectors, settings)
+        if not settings.has_subset:
+            check_vectors(str(source.path), vectors, settings)
         length = min(length, settings.top_variable or length)
     elif not (joined or settings.top_variable):
         check_vectors(str(source.path), vectors, settings)

@@ -23,3 +23,10 @@ def write_wide(
             arrays = [flat.slice(start, height) for start in range(0, len(flat), height)]
             own = pa.array(ids[done : (done := done + height)])
             writer.write_batch(pa.record_batch([own, *arrays], schema=schema))
+
+
+def read_wide(path: Path) -> np.ndarray:
+    """Read the values of a small one that has no nulls."""
+    with pq.ParquetFile(path) as file:
+        _, *columns = file.read(use_threads=False).columns
+    return np.array([np.from_dlpack(column.combine_chunks()) for column in columns]).T

@@ -10,15 +10,13 @@ from types import SimpleNamespace
 
 from tilewise.correlate.cluster.linkages import LINKAGES
 from tilewise.correlate.measures import MEASURES
-from tilewise.correlate.read.folders import divide_files
 from tilewise.correlate.store.layout import BLOCK_NAME, Layout
 from tilewise.correlate.store.limits import tree_memory, why_no_tree
 from tilewise.correlate.store.settings import SplitSettings
 from tilewise.runtime import fingerprint
-from tilewise.runtime.errors import InputError
-from tilewise.runtime.paths import workflow_input
 from tilewise.workflow.internals import Inputs, Snakemake, Wildcards
 from tilewise.workflow.plans.correlate_costs import CorrelateCosts
+from tilewise.workflow.plans.correlate_study import StudyPlan, divide_study, files_of_study
 from tilewise.workflow.recipes import Recipe, of_derived, of_files, of_module, of_settings, of_steps
 from tilewise.workflow.section import Job, Section, as_arguments, count_parts, stop
 
@@ -27,6 +25,10 @@ _MOST_PREPARED = 20_000_000  # Values, which take 160 MB
 
 class CorrelatePlan(Section):
     key = "correlate"
+    tables = (  # Those that are written with the report
+        *("agreement", "associations", "cross_tables", "group_associations", "group_cross_tables"),
+        *("hazards", "suggestions", "survival", "suspects", "unmatched"),
+    )
 
     def __init__(self, snakemake: Snakemake, jobs: dict[str, Job], source: str) -> None:
         super().__init__(snakemake, jobs, source)
@@ -35,6 +37,7 @@ class CorrelatePlan(Section):
         self.network_names = _one_of(networks)
         self.wildcards = {"method": _one_of(MEASURES), "linkage": _one_of(LINKAGES)}
         self.wildcards |= dict.fromkeys(["block", "left", "right"], BLOCK_NAME)
+        self.study = StudyPlan(self, self.groups_recipe, self.group_markers_recipe)
 
     def results(self, name: str) -> list[str]:
         rules = [
@@ -48,7 +51,7 @@ class CorrelatePlan(Section):
         if self.jobs[name]["network"]:
             rules = ["write_edges", "report_network"]
         description = self.snakemake.outputs("split_matrix", "description", name=name)
-        return description + self._for_each_tree(name, rules)
+        return description + self._for_each_tree(name, rules) + self.study.results(name)
 
     def known_extras(self, name: str) -> list[str]:
         if not self._is_split(name):
@@ -60,18 +63,19 @@ class CorrelatePlan(Section):
         return self.snakemake.outputs("gather_prepared", name=name)
 
     def files(self, name: str) -> list[str | None]:
-        return [*self.input_files(SimpleNamespace(name=name)), self.jobs[name]["annotations"]]
+        inputs = self.input_files(SimpleNamespace(name=name))
+        return [*inputs, self.jobs[name]["annotations"], *self.study.files(name)]
 
     # Reading
 
     def input_files(self, wildcards: Wildcards) -> list[str]:
-        return [file for study in self.job(wildcards)["input"] for file in _files_of(study)]
+        return [file for study in self.job(wildcards)["input"] for file in files_of_study(study)]
 
     def study_input(self, wildcards: Wildcards, input: Inputs = None) -> str:
         return self._studies(wildcards)[wildcards.study]
 
     def study_files(self, wildcards: Wildcards) -> list[str]:
-        return _files_of(self.study_input(wildcards))
+        return files_of_study(self.study_input(wildcards))
 
     def study_count(self, wildcards: Wildcards, input: Inputs) -> int:
         return len(self._studies(wildcards))
@@ -181,6 +185,13 @@ class CorrelatePlan(Section):
 
     # Reports
 
+    def survival(self, wildcards: Wildcards) -> str:
+        return json.dumps(self.job(wildcards)["survival"])
+
+    def marked(self, wildcards: Wildcards) -> list[str]:
+        names = [wildcards.name] * (self.job(wildcards)["between"] == "samples")
+        return self.snakemake.outputs("mark_groups", name=names)
+
     def annotations(self, wildcards: Wildcards) -> list[str]:
         return [*filter(None, [self.job(wildcards)["annotations"]])]
 
@@ -191,7 +202,7 @@ class CorrelatePlan(Section):
         rules = ["choose_k", "cut_tree", "draw_heatmap"]
         if self.job(wildcards)["between"] == "samples":
             rules += ["mark_groups", "find_neighbours", "find_markers"]
-        return self._for_each_tree(wildcards.name, rules)
+        return self._for_each_tree(wildcards.name, rules) + self.study.results(wildcards.name)
 
     def network_summaries(self, wildcards: Wildcards) -> list[str]:
         methods = self.job(wildcards)["methods"]
@@ -200,7 +211,9 @@ class CorrelatePlan(Section):
     def report_settings(self, wildcards: Wildcards) -> str:
         job = self.job(wildcards)
         keys = "between", "methods", "linkages", "resamples", "seed"
-        return json.dumps({"name": wildcards.name} | {key: job[key] for key in keys})
+        files = [Path(path).name for path in job["gene_sets"]]
+        named = {"gene_sets": files, "cohorts": [*job["assign"]]}
+        return json.dumps({"name": wildcards.name} | {key: job[key] for key in keys} | named)
 
     # Recipes
 
@@ -212,8 +225,9 @@ class CorrelatePlan(Section):
         job = self.job(wildcards)
         settings = asdict(SplitSettings.of_job(job))
         files = of_files(*self.input_files(wildcards)) | of_settings(job, "input")
-        others = [_divided(study)[1] for study in job["input"]]  # The description names them.
+        others = [divide_study(study)[1] for study in job["input"]]  # The description names them.
         files |= of_derived("other files", fingerprint.of_text(str(others)))
+        files |= self.study.design_recipe(wildcards)
         return files | of_settings(settings) | _code("parse_part", "split_matrix")
 
     def ranks_recipe(self, wildcards: Wildcards) -> Recipe:
@@ -261,6 +275,10 @@ class CorrelatePlan(Section):
     def group_markers_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.groups_recipe(wildcards) | _code("mark_groups")
 
+    def figures_recipe(self, wildcards: Wildcards) -> Recipe:
+        recipe = self.group_markers_recipe(wildcards) | self._annotations_recipe(wildcards)
+        return recipe | _code("describe_values", "draw_figures")
+
     def neighbours_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.matrix_recipe(wildcards) | _code("find_neighbours")
 
@@ -272,7 +290,7 @@ class CorrelatePlan(Section):
         return self.clusters_recipe(wildcards) | _code("find_markers")
 
     def heatmap_recipe(self, wildcards: Wildcards) -> Recipe:
-        shown = of_files(*self.annotations(wildcards)) | _label(wildcards.method)
+        shown = self._annotations_recipe(wildcards) | _label(wildcards.method)
         cuts = self.clusters_recipe(wildcards) | self.groups_recipe(wildcards)
         return cuts | shown | _code("describe_values", "draw_heatmap")
 
@@ -282,6 +300,7 @@ class CorrelatePlan(Section):
             recipe, steps = _code("report_network"), [self.edges_recipe]
         else:
             recipe = _code("write_report", "mark_groups", "find_neighbours", "find_markers")
+            recipe |= self.figures_recipe(wildcards) | self.study.recipe(wildcards)
             steps = [self.choice_recipe, self.heatmap_recipe]
         for method in job["methods"]:
             recipe |= _label(method)
@@ -291,6 +310,9 @@ class CorrelatePlan(Section):
 
     def record_recipe(self, wildcards: Wildcards) -> Recipe:
         return self.report_recipe(wildcards) | self.prepared_recipe(wildcards)
+
+    def _annotations_recipe(self, wildcards: Wildcards) -> Recipe:
+        return of_files(*self.annotations(wildcards)) | of_settings(self.job(wildcards), "survival")
 
     def _prepared(self, name: str, layout: Layout) -> list[str]:
         is_small = layout.vectors * layout.length <= _MOST_PREPARED
@@ -335,19 +357,6 @@ class CorrelatePlan(Section):
     def _written_layout(self, wildcards: Wildcards) -> Layout | None:
         file = Path(self.blocks_folder(wildcards, None), "layout.json")
         return _read_layout(file, fingerprint.of_file(file)) if file.exists() else None
-
-
-def _files_of(study: str) -> list[str]:
-    return _divided(study)[0]
-
-
-@cache
-def _divided(study: str) -> tuple[list[str], list[str]]:
-    try:
-        files, others = divide_files(study)
-        return [workflow_input(file, study) for file in files], others
-    except InputError as error:
-        stop(error)
 
 
 @cache

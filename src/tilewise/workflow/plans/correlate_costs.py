@@ -120,6 +120,25 @@ class CorrelateCosts:
         layout = self.layout(wildcards)
         return min(self.resources.threads(1e9), 4) if layout and layout.vectors > 700 else 1
 
+    def markers(self) -> Needs:
+        """It makes two passes, and holds several copies of the most variable features."""
+        memory = self._by_layout(lambda layout: 4e4 * layout.vectors + 2e3 * layout.length)
+        seconds = self._by_layout(lambda layout: 5 + 4e-8 * layout.vectors * layout.length)
+        return self.resources.needs(memory, seconds, libraries_mb=250)
+
+    def assignment(self) -> Needs:
+        """Up to a few thousand features of each cohort are held, several times over."""
+
+        def values(wildcards: Wildcards, input: Inputs) -> float:
+            layout = self.layout(wildcards)
+            return input.size + (layout.vectors * layout.length if layout else 0)
+
+        return self.resources.needs(
+            lambda wildcards, input: 1e8 + min(40 * values(wildcards, input), 2e9),
+            lambda wildcards, input: 5 + 5e-8 * values(wildcards, input),
+            libraries_mb=300,
+        )
+
     def prepared(self) -> Needs:
         seconds = self._by_layout(lambda layout: 4e-8 * layout.vectors * layout.length)
         memory = self._by_layout(lambda layout: 3 * min(layout.blocks * layout.block_bytes, 2e8))
@@ -149,7 +168,7 @@ class CorrelateCosts:
         are_small = input.parts and all(Path(part, SMALL_PART).exists() for part in input.parts)
         as_read = job["transform"] in ("none", "log2") or (job["transform"] == "auto" and are_small)
         is_table = all(os.path.isfile(path) and not path.endswith(".h5ad") for path in job["input"])
-        is_copied = job["top_variable"] or not (as_read and is_table)
+        is_copied = job["top_variable"] or job["batch"] or not (as_read and is_table)
         is_copied = (
             is_copied or len(job["input"]) > 1 or not SplitSettings.of_job(job).vectors_in_columns
         )
