@@ -109,13 +109,13 @@ properties:
               type: boolean
               default: false
         survival:
-          description: The columns for [survival](../docs/study.md#survival). By default a usual pair is found by name.
-          type: object
+          description: The columns for [survival](../docs/study.md#survival). By default a usual pair is found by name, and `false` leaves survival out.
+          type: [object, boolean]
           additionalProperties: false
           default: {}
           properties:
             time:
-              description: The time to the event or the end of follow-up. Of several columns, each patient's first known one counts.
+              description: The time to the event or the end of follow-up. Of several columns, each patient's largest counts.
               type: array
               items: {type: string}
               default: []

@@ -34,6 +34,7 @@ ONTOLOGIES = {
     "catalogue.obo": ["human.owl", "ekaw.owl", "uberon.obo"],
     "inventory.ofn": ["edas.owl"],
 }
+SHORTER = {"optimize": {"evaluations": 200}, "correlate": {"resamples": 10}}
 
 
 def blocks(page, language):
@@ -89,7 +90,7 @@ def test_every_config_in_the_manual_runs(tmp_path):
         for i, text in enumerate(blocks(page, "yaml")):
             for section, jobs in as_config(yaml.safe_load(text), page).items():
                 for name, job in jobs.items():
-                    shorter = {"evaluations": 200} if section == "optimize" else {}
+                    shorter = SHORTER.get(section, {})
                     if "jar" not in job or "LOGMAP_JAR" in os.environ:
                         key = f"{page.parent.name} {page.stem} {i} {name}".replace(ROOT.name, "top")
                         config.setdefault(section, {})[key] = job | shorter

@@ -1,6 +1,5 @@
 """Place each sample of another cohort in the groups that were found."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,18 +63,17 @@ def _read(
         theirs = study.source.features, study.source.symbols
         return study, find_features((cohort.features, cohort.names.symbols), theirs)
 
-    turned = replace(settings, samples_in="rows" if settings.samples_in == "columns" else "columns")
-    try:
-        if ((found := parse(settings))[1] >= 0).any():
-            return found
-    except InputError:
-        with suppress(InputError):
-            if ((found := parse(turned))[1] >= 0).any():
-                return found
-        raise
-    with suppress(InputError):
-        found = max(found, parse(turned), key=lambda read: (read[1] >= 0).any())
-    return found
+    found, errors = [], []
+    for way in dict.fromkeys([settings.samples_in, "columns", "rows"]):
+        try:
+            found.append(parse(replace(settings, samples_in=way)))
+        except InputError as error:
+            errors.append(error)
+        if found and (found[-1][1] >= 0).any():
+            return found[-1]
+    if errors and not (found and found[0][0].settings.samples_in == settings.samples_in):
+        raise errors[0]
+    return found[0]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from tilewise.correlate.report.suspects import list_suspects
 from tilewise.correlate.report.trees import ShownTree
 from tilewise.io.rounded import PRECISE, write_rows
 from tilewise.io.tsv import write_lines
-from tilewise.runtime.errors import counted
+from tilewise.runtime.errors import counted, quoted
 from tilewise.runtime.job import run
 
 log = logging.getLogger("tilewise")
@@ -39,6 +39,11 @@ def write_report(
     known, tables = study.known, values.with_name("tables")
     for note in known.loose_matches:
         log.info(f"{annotations[0]}: {note}")
+    if known.lone_times and not survival.is_off:
+        log.warning(
+            f"{quoted(known.lone_times[0])} is not analysed, as no column of events goes with it; "
+            "set `time` and `event` under `survival`"
+        )
     if known.without_row:
         log.warning(f"{annotations[0]} lacks {counted(len(known.without_row), 'sample')}")
     trees = [

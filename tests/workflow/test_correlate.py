@@ -41,9 +41,9 @@ def test_all_methods_with_awkward_paths(tmp_path, values):
     name = "-it's (raw) $x.csv"
     shutil.copy(tmp_path / "in.csv", folder / name)
     methods = ["euclidean", "pearson", "spearman", "kendall"]
-    run = run_workflow(folder, {"batch 1": {"input": name, "methods": methods, "blocks": 3}})
+    run = run_workflow(folder, {"batch 1": {"input": name, "methods": methods, "blocks": 2}})
 
-    assert (run.rules.count("compute_tile"), run.rules.count("rank_block")) == (4 * 6, 3)
+    assert (run.rules.count("compute_tile"), run.rules.count("rank_block")) == (4 * 3, 2)
     assert os.listdir(folder / "results/correlate") == ["batch 1"]
     assert len(list((folder / "logs").rglob("*.log"))) == len(run.rules) + 2  # The provenance
     for method in methods:
@@ -119,8 +119,8 @@ def test_an_older_replacement_and_a_new_layout_give_fresh_results(
         assert_close("pearson", read_matrix(tmp_path / MATRIX), np.corrcoef(values.T))
 
 
-@pytest.mark.parametrize("method", ["pearson", "kendall"])
-def test_adding_a_study_computes_only_the_new_tiles(tmp_path, rng, method):
+def test_adding_a_study_computes_only_the_new_tiles(tmp_path, rng):
+    method = "spearman"  # Which has ranks to keep too
     whole = pd.DataFrame(rng.normal(size=(30, 12))).add_prefix("s").add_prefix("g", axis=0)
     whole.iloc[:, :4].to_csv(tmp_path / "0.csv")
     for i in 1, 2:

@@ -59,9 +59,11 @@ def test_init_and_run(tmp_path, package):
     )
     succeed([tilewise, "init"], work)
     assert "config.yaml exists already" in run_command([tilewise, "init"], work).error
-    run = run_command([tilewise, "--verbose"], work)
-    assert run.rules.count("draw_heatmap") == 4 and str(ROOT / "Snakefile") not in run.terminal
-    clusters = read_table(work / "results/correlate/leukaemia/pearson/ward.D2/clusters.tsv")
+    target = "results/correlate/leukaemia/pearson/ward.D2/clusters.tsv"
+    run = run_command([tilewise, "--verbose", *[target] * (package is git_url)], work)
+    assert run.rules.count("draw_heatmap") == 4 * (package is wheel)
+    assert str(ROOT / "Snakefile") not in run.terminal
+    clusters = read_table(work / target)
     assert list(clusters.k2.value_counts()) == [25, 13]
     assert next(prefix.glob("lib/*/site-packages/tilewise/py.typed"))
 

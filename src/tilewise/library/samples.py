@@ -10,22 +10,24 @@ from tilewise.runtime.errors import InputError, quoted
 
 
 def for_each(data: Any, samples: "pd.Index | int", name: str) -> pd.DataFrame:
-    """Match a series or a data frame to the samples by its index, and all else by position. An
-    index that only numbers the rows names no sample."""
+    """Match a series or a data frame to the samples by its index, and all else by position. So is
+    one whose index only numbers its rows, if the samples have other names."""
+    is_labelled = isinstance(data, pd.Series | pd.DataFrame) and not isinstance(samples, int)
     if not isinstance(data, pd.DataFrame):
         if np.ndim(data) != 1:
             raise InputError(f"{name} is no list or series; give a value for each sample")
         data = pd.Series(data).to_frame(getattr(data, "name", None) or name)
-    count = samples if isinstance(samples, int) else len(samples)
-    named = pd.RangeIndex(count) if isinstance(samples, int) else samples
-    is_numbered = any(own.equals(pd.RangeIndex(len(own))) for own in (data.index, named))
-    if not (is_numbered or data.index.equals(named)):
-        if len(lacking := named.difference(data.index)) or not data.index.is_unique:
+    named = pd.RangeIndex(samples) if isinstance(samples, int) else samples
+    if is_labelled and not data.index.equals(named):
+        if not len(lacking := named.difference(data.index)) and data.index.is_unique:
+            return data.loc[named]
+        if not any(own.equals(pd.RangeIndex(len(own))) for own in (data.index, named)):
             fault = f"lacks {quoted(str(lacking[0]))}" if len(lacking) else "repeats a sample"
             raise InputError(f"{name} {fault}; give each sample once in its index")
-        return data.loc[named]
-    if len(data) != count:
-        raise InputError(f"{name} has {len(data):,} values for {count:,} samples; give one each")
+    if len(data) != len(named):
+        raise InputError(
+            f"{name} has {len(data):,} values for {len(named):,} samples; give one each"
+        )
     return data
 
 

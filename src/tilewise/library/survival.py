@@ -76,8 +76,10 @@ def cox(time: Any, event: Any, groups: Any = None, adjust: Any = None) -> pd.Dat
 def _patients(
     time: Any, event: Any, groups: Any, adjust: Any = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Any], list[Annotation]]:
-    labelled = (own.index for own in (time, event, groups) if isinstance(own, pd.Series))
-    patients = next(labelled, np.size(time))
+    indexes = [own.index for own in (time, event, groups) if isinstance(own, pd.Series)]
+    patients = indexes[0] if indexes else np.size(time)
+    if indexes[2:] and (is_shared := indexes[0].isin(indexes[2])).any():
+        patients = indexes[0][is_shared]
     times, *others = as_covariates(time, patients, "time")
     if others or times.levels or (times.values < 0).any():
         raise InputError("time must be numbers of 0 or more; correct it, or use NaN if unknown")

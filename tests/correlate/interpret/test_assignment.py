@@ -44,6 +44,13 @@ def test_either_cohort_may_be_centred_on_each_feature(simulate):
         assert [*tilewise.assign(x, GROUPS, other).group] == [*GROUPS[:30]]
 
 
+def test_one_sample_may_be_centred_or_on_a_falling_scale(simulate):
+    known, new = simulate(GROUPS), simulate([1])
+    for other in new.sub(known.mean(axis=1), axis=0), 40 - new:
+        assert [*tilewise.assign(known, GROUPS, other).group] == [1]
+    assert tilewise.assign(known, GROUPS, 0 * new).group.isna().all()
+
+
 @pytest.mark.parametrize("others", [0, 20])
 def test_a_sample_like_no_group_gets_none(simulate, rng, others):
     new = simulate([3, 0, 0, *GROUPS[:others]])

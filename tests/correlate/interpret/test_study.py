@@ -34,6 +34,14 @@ def test_the_curves_medians_and_log_rank_test_are_rs():
     ]
 
 
+def test_series_are_matched_by_their_index_and_no_term_hides_another():
+    ordered, some = PATIENTS.sort_values("time"), PATIENTS[20:]
+    expected = tilewise.log_rank(some.time, some.event, some.group)
+    assert tilewise.log_rank(ordered.time, ordered.event, some.group) == expected
+    other = (PATIENTS.stage == "I").map({True: "1", False: "2"}).rename("group")
+    assert len(tilewise.cox(PATIENTS.time, PATIENTS.event, PATIENTS.group, other)) == 3
+
+
 def test_a_curve_that_stays_at_a_half_has_its_median_in_the_middle():
     assert Curve.of(np.array([1, 2, 6, 8]), np.ones(4)).median == 4
     assert np.isnan(Curve.of(np.array([1, 2, 6]), np.array([1, 0, 0])).median)

@@ -45,6 +45,12 @@ def coded(event, censored):
         ("follow-up (years)", "Death", ("yes", "no"), "years"),
         ("t.dmfs", "e.dmfs", (1, 0), ""),
         ("LRFS days", "LRFS event", (1, 0), "days"),
+        ("os.delay (months):ch1", "os.event:ch1", (1, 0), "months"),
+        ("OSTIME", "OSEVENT", (1, 0), ""),
+        ("rfstime", "status", (1, 0), ""),
+        ("dtime", "death", (1, 0), ""),
+        ("overall survival follow-up time", "vital_status.demographic", ("Dead", "Alive"), ""),
+        ("drfs_even_time_years", "drfs_event", (1, 0), "years"),
         ("futime", "fustat", (1, 0), ""),
     ],
 )
@@ -59,20 +65,39 @@ def test_overall_survival_leads_and_the_dead_and_the_living_may_have_a_column_ea
     columns |= {"days_to_last_follow_up": coded(1, TIMES), "days_to_death": coded(TIMES, "'--")}
     known, found = read(columns)
     assert [*found.times] == [*TIMES] and [*found.events] == [*EVENTS] and not known.usable
+    prefixed = {f"diagnoses.{name}": cells for name, cells in columns.items()}
+    prefixed |= {"year_of_death": TIMES + 1990, "days_to_last_known_alive": TIMES / 3}
+    assert [*read(prefixed)[1].times] == [*TIMES] and read(columns, is_off=True)[1] is None
     assert [*read(columns, time=["rfs.time"])[1].events] == [*~EVENTS]
     with pytest.raises(InputError, match="no patient without an event has a time"):
         read(columns, time=["days_to_death"], event="vital_status")
 
 
+def test_a_landmark_or_a_rounded_time_does_not_displace_the_real_one(read):
+    columns = {"OS_5yr": coded(0, 1), "os5": coded(0, 1), "OS_years": TIMES // 9 + 3}
+    found = read(columns | {"OS_days": TIMES, "OS": coded(1, 0)})[1]
+    assert (found.time_names, found.event_name) == (["OS_days"], "OS")
+    assert read({"time_to_surgery": TIMES, "death": coded(1, 0)})[1] is None
+
+
 def test_a_time_course_is_no_survival_and_a_time_alone_is_set_aside(read):
-    columns = {"time": np.arange(30) % 5 * 6, "status": coded(1, 0), "RFS_MONTHS": TIMES}
+    columns = {"time": np.arange(30) % 5 * 6, "status": coded(1, 0)}
     known, found = read(columns)
     assert found is None and [annotation.name for annotation in known.usable] == ["time", "status"]
+    known, found = read({"RFS_MONTHS": TIMES})
+    assert (found, known.usable, known.lone_times) == (None, [], ["RFS_MONTHS"])
 
 
 @pytest.mark.parametrize(
     ("event", "codes"),
-    [("OS", (2, 1)), ("os_censored", (0, 1)), ("OS_STATUS", ("A", "B")), ("alive", ("no", "yes"))],
+    [
+        ("OS", (2, 1)),
+        ("os_censored", (0, 1)),
+        ("OS_STATUS", ("A", "B")),
+        ("alive", ("no", "yes")),
+        ("overall_survival", (0, 1)),
+        ("OS_CNSR", (0, 1)),
+    ],
 )
 def test_a_coding_that_is_not_evident_stops_until_it_is_given(read, event, codes):
     columns = {"OS.time": TIMES, event: coded(*codes)}
@@ -106,6 +131,10 @@ def test_a_patient_counts_once_and_by_the_primary_tumour(read):
     assert [*read(outcome | kinds)[1].samples] == [*range(1, 30, 2)]
     assert [*read(outcome, [f"P{i}" for i in range(30)], pairs)[1].samples] == [*range(1, 60, 2)]
     assert len(read(outcome | {"who": np.arange(30) // 3}, patient="who")[1].samples) == 10
+    assert (
+        len(read({name: np.repeat(outcome[name], 2) for name in outcome}, pairs)[1].samples) == 30
+    )
+    assert len(read(outcome | {"cases.submitter_id": np.arange(30) // 2})[1].samples) == 15
     assert len(read(outcome | {"case": coded("case", "control")})[1].samples) == 30
 
 

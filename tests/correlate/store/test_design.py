@@ -44,7 +44,8 @@ def test_joined_studies_are_batches_and_the_features_are_chosen_afterwards(pipel
 @pytest.mark.parametrize(
     ("columns", "batch", "message"),
     [
-        ({"dx": SAMPLES.batch == "a"}, {}, r"go with 'dx' .* keep: \[dx\] .* regardless: true"),
+        ({"updated": SAMPLES.batch == "a"}, {}, r"go with 'updated' .* set regardless: true"),
+        ({"KIT": np.arange(24) < 12}, {}, r"go with 'KIT' .* keep: \[KIT\] .* regardless: true"),
         (
             {"dx": SAMPLES.batch == "a"},
             {"keep": "dx", "regardless": True},
@@ -68,7 +69,7 @@ def test_what_is_kept_or_about_handling_is_no_reason_to_stop(pipeline, sheet, rn
     dx = SAMPLES.batch.mask(SAMPLES.index.isin(["s1", "s12", "s20"]), "d").mask(
         SAMPLES.dose < 0.15, "a"
     )
-    notes = sheet(dx=dx, is_a=dx == "a", scan_date=SAMPLES.batch)
+    notes = sheet(dx=dx, is_a=dx == "a", scan_date=SAMPLES.batch, patient=np.arange(24) // 2)
     for batch in {"keep": "dx"}, {"regardless": True}:
         run = pipeline(
             rng.normal(size=(30, 24)), annotations=notes, batch={"column": "batch"} | batch

@@ -58,33 +58,60 @@ def assign(known: np.ndarray, groups: np.ndarray, new: np.ndarray) -> Assigned:
     shares = np.bincount(groups) / len(groups)
     used = np.concatenate([own[:: len(own) // _MOST_OF_A_GROUP + 1] for own in members])
     known, groups = known[:, used], groups[used]
-    new, known = _on_the_scale_of(known, new), _on_the_scale_of(known, known)
+    known, new = _alike_in_form(known, new)
+    known, new = _on_the_scale_of(known, known), _on_the_scale_of(known, new)
     centroids, held_out = Centroids.of(known, groups, len(shares)), _held_out(known, groups)
-    distances = _own(held_out.distances, groups)
-    usual = np.nanmedian(distances)
-    spread = max(1.4826 * np.nanmedian(np.abs(distances - usual)), 0.05)
-
     z = centroids.standardised(new)
-    likeness = centroids.compare(z)
-    is_odd = ~(_own(likeness.distances, _best(likeness)) <= usual + _FAR * spread)
-    is_odd |= _is_unfamiliar(known, new)
-    is_stranger = is_odd & ~_shows_a_pattern(likeness)
+    alone, in_cohort = centroids.compare(z), None
     if new.shape[1] >= FEWEST_FOR_OFFSETS:
-        z -= _offsets(z, centroids.patterns, _best(likeness), shares)
+        z -= _offsets(z, centroids.patterns, _best(alone), shares)
         # Large offsets took up the quantiles' range, and left the differences too small.
         z *= np.clip(_size(centroids.standardised(known)) / _size(z), 1, 10)
-        likeness = centroids.compare(z)
-        shows, own = _shows_a_pattern(likeness), _own(likeness.distances, _best(likeness))
-        if shows.mean() > 1 / 3:  # The cohort has these groups, so it shows its platform's noise.
-            excess = np.nan_to_num(own - max(usual, np.median(own[shows])), nan=np.inf) / spread
-            is_odd = (excess > _FAR) | (is_odd & (is_odd.mean() < 0.5))
-            is_stranger = (is_odd & ~shows) | (excess > _VERY_FAR)
-        else:  # A few then show a pattern by chance.
-            is_stranger = is_odd
+        in_cohort = centroids.compare(z)
+    usual = _own(held_out.distances, groups)
+    is_stranger = _strangers(usual, _is_unfamiliar(known, new), alone, in_cohort)
+    is_stranger |= np.isnan(new).all(axis=0)
+    likeness = in_cohort or alone
     confidence = _chances(likeness.correlations, _sharpness(held_out, groups)).max(axis=1)
     return Assigned(
         np.where(is_stranger, NONE, _best(likeness)), np.where(is_stranger, np.nan, confidence)
     )
+
+
+def _strangers(
+    distances: np.ndarray, is_unfamiliar: np.ndarray, alone: Likeness, in_cohort: Likeness | None
+) -> np.ndarray:
+    """Mark the samples that resemble no group, given the `distances` of members from their own.
+
+    Another platform makes a sample odd too, so it is a stranger only if it shows no pattern. A
+    cohort that has the groups shows how odd its platform is, which allows a stricter test.
+    """
+    usual = np.nanmedian(distances)
+    spread = max(1.4826 * np.nanmedian(np.abs(distances - usual)), 0.05)
+    is_odd = is_unfamiliar | (_own(alone.distances, _best(alone)) > usual + _FAR * spread)
+    if in_cohort is None:
+        return np.asarray(is_odd & ~_shows_a_pattern(alone))
+    shows, own = _shows_a_pattern(in_cohort), _own(in_cohort.distances, _best(in_cohort))
+    if shows.mean() <= 1 / 3:  # Those few may be chance.
+        return np.asarray(is_odd)
+    excess = (own - max(usual, np.median(own[shows]))) / spread
+    stands_out = (excess > _FAR) | (is_odd & (is_odd.mean() < 0.5))
+    return np.asarray((stands_out & ~shows) | (excess > _VERY_FAR))
+
+
+def _alike_in_form(known: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the known features differ in level, new values show by those if they run the other way,
+    as Ct values do, or have been centred on each feature."""
+    levels = _means(known)
+    if np.nanvar(levels) < _size(known - levels) ** 2 / 4:
+        return known, new
+    profiles = np.hstack([levels, _on_the_scale_of(known, new[:, :: new.shape[1] // 50 + 1])])
+    directions = unit_rows(np.nan_to_num(profiles.T - _means(profiles.T)))
+    agreement = np.median(directions[1:] @ directions[0])
+    negative = np.sum(new < 0) / (np.sum(np.abs(new) > 0) or 1)
+    if abs(agreement) < 0.4 and 0.25 < negative < 0.8:
+        return known - levels, new
+    return known, -new if agreement < -0.4 else new
 
 
 def _on_the_scale_of(known: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -95,7 +122,8 @@ def _on_the_scale_of(known: np.ndarray, values: np.ndarray) -> np.ndarray:
     ordered, features = pool.ravel()[order], order // pool.shape[1]
     scaled = np.full(values.shape, np.nan)
     for sample, own in zip(values.T, scaled.T, strict=True):
-        if (present := ~np.isnan(sample)).any():
+        if np.fmax.reduce(sample) > np.fmin.reduce(sample):  # A constant one has no order.
+            present = ~np.isnan(sample)
             levels = ordered[present[features]].reshape(-1, pool.shape[1]).mean(axis=1)
             _, places, ties = np.unique(sample[present], return_inverse=True, return_counts=True)
             own[present] = (np.add.reduceat(levels, ties.cumsum() - ties) / ties)[places]
@@ -171,7 +199,7 @@ def _own(matrix: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def _size(z: np.ndarray) -> float:
-    return float(np.sqrt(np.nansum(z**2) / np.count_nonzero(~np.isnan(z)))) or 1
+    return float(np.sqrt(np.nansum(z**2) / max(np.count_nonzero(~np.isnan(z)), 1))) or 1
 
 
 def _means(values: np.ndarray) -> np.ndarray:

@@ -20,7 +20,14 @@ _BATCH = re.compile(
     r"(id|no|nr|num|number|name|date)?\b"
 )
 _STRONGLY = 0.5
-_OF_HANDLING = re.compile(r"date|scan|chip|slide|sentrix|platform|instrument|operator|\bkit", re.I)
+_OF_HANDLING = re.compile(
+    r"\b(date|scan(ner|date)?|chip|slide|sentrix|platform|instrument|operator)\b"
+    r"|\b(library|prep\w*|extraction) kit\b|\bkit lot\b"
+)
+_PATIENT = re.compile(
+    r"(bcr )?(patient|subject|cases?|donor|participant|individual|person|pt)( submitter)?"
+    r" ?(id\w*|no|nr|num(ber)?|code|barcode|name)?( ch)?"
+)
 _CLINICAL = re.compile(
     r"\b(primary|tumou?r|cancer|metasta\w*|anatom\w*|body|biopsy|resection|disease|lesion|relapse"
     r"|recurrence|tissue(?! source)) (\w+ )?site|\bsite (of (?!collection)|primary|detail)"
@@ -30,8 +37,17 @@ _CLINICAL = re.compile(
 
 def names_a_batch(heading: str) -> bool:
     """Tell whether a heading names a batch, plate, run or site. A tumour's site is none."""
-    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)).lower()
-    return bool(_BATCH.search(words)) and not _CLINICAL.search(words)
+    return bool(_BATCH.search(words := _words(heading))) and not _CLINICAL.search(words)
+
+
+def names_a_patient(heading: str) -> bool:
+    return bool(_PATIENT.fullmatch(_words(heading)))
+
+
+def _words(heading: str) -> str:
+    """Leave out what tells apart two columns of one name."""
+    heading = re.sub(r" \((column \d+|in the matrix)\)$", "", heading)
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)).lower()
 
 
 @dataclass(frozen=True)
@@ -59,14 +75,19 @@ def lost_with(
 ) -> list[Association]:
     """List the annotations that removing the batches would largely remove, the worst first.
 
-    One that is itself about handling is no loss, and one that the kept determine is safe. One that
-    is the batches themselves counts even among too few samples for a test.
+    One about handling is no loss, nor are patients' ids, and one that the kept determine is safe.
+    One that is the batches themselves counts even among too few samples for a test.
     """
     kept = np.hstack([np.ones((len(batch.values), 1)), *(own.matrix() for own in keep)])
     at_risk = [
         other
         for other in others
-        if not (other.name == batch.name or other.is_technical or _OF_HANDLING.search(other.name))
+        if not (
+            other.name == batch.name
+            or other.is_technical
+            or _OF_HANDLING.search(_words(other.name))
+        )
+        if not (names_a_patient(other.name) and len(other.levels) != 2)
         if not _is_determined(other, kept)
     ]
     found = [

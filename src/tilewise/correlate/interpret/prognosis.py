@@ -31,7 +31,7 @@ class Prognosis:
 
     @classmethod
     def of(cls, outcomes: Outcomes, cuts: dict[int, np.ndarray], groups: np.ndarray) -> Self:
-        samples, times, events, adjust = outcomes[:4]
+        samples, times, events = outcomes.samples, outcomes.times, outcomes.events
         tests = {k: log_rank(times, events, cut[samples]) for k, cut in cuts.items()}
         groups = groups[samples]
         curves = {
@@ -39,7 +39,7 @@ class Prognosis:
             for group in np.unique(groups).tolist()
         }
         covariates = [Annotation("group", groups, [f"{i + 1}" for i in range(groups.max() + 1)])]
-        covariates += [covariate.among(samples) for covariate in adjust]
+        covariates += [covariate.among(samples) for covariate in outcomes.adjust]
         return cls(outcomes, tests, curves, *adjusted_hazards(times, events, covariates))
 
 
@@ -48,5 +48,8 @@ def adjusted_hazards(
 ) -> tuple[list[Hazard], int]:
     """Fit Cox's model to the patients who have every covariate, and count those."""
     is_complete = ~np.isnan(np.sum([covariate.values for covariate in covariates], axis=0))
-    terms = {name: x for own in covariates for name, x in own.among(is_complete).terms().items()}
+    terms: dict[str, np.ndarray] = {}
+    for covariate in covariates:
+        for name, x in covariate.among(is_complete).terms().items():
+            terms[f"{name} (adjusted for)" if name in terms else name] = x
     return cox(times[is_complete], events[is_complete], terms), int(is_complete.sum())

@@ -32,6 +32,7 @@ class Annotations:
     usable: list[Annotation] = field(default_factory=list)  # In plain tests
     notes: list[str] = field(default_factory=list)
     loose_matches: list[str] = field(default_factory=list)  # The notes on ids that are not equal
+    lone_times: list[str] = field(default_factory=list)  # Of survival, if no event is found
     rows: list[str] = field(default_factory=list)  # Each sample's id in the file, if it has one
     without_row: list[str] = field(default_factory=list)  # Samples
     without_sample: list[str] = field(default_factory=list)  # Ids in the file
@@ -131,7 +132,9 @@ def _join(annotations: Annotations, path: Path, samples: list[str], taken: list[
 def _of_survival(annotations: Annotations, settings: SurvivalSettings) -> list[str]:
     with located(f"{annotations.source}, for `survival`, "):
         named = [annotations.column(name).name for name in [*settings.time, settings.event] if name]
-    return [*dict.fromkeys(named + find_endpoints(annotations.columns).columns)]
+    found = find_endpoints(annotations.columns)
+    annotations.lone_times = [] if found.paired or named else found.times
+    return [*dict.fromkeys(named + found.times + found.events)]
 
 
 def _interpret(column: Column) -> tuple[Annotation | None, str]:

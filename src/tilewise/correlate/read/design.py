@@ -97,11 +97,17 @@ def _check(batch: Annotation, keep: list[Annotation], others: list[Annotation]) 
         )
     if lost := lost_with(batch, keep, others):
         names = [test.annotation.name for test in lost]
-        kept = ", ".join(map(_in_yaml, [*(covariate.name for covariate in keep), *names[:3]]))
+        wider = [*keep]
+        for test in lost[:3]:
+            is_complete = not np.isnan(test.annotation.values).any()
+            terms = [own.matrix() for own in [*wider, test.annotation] if is_complete]
+            wider += [test.annotation] * (is_complete and inseparable(batches, terms) is None)
+        kept = ", ".join(_in_yaml(covariate.name) for covariate in wider)
+        remedy = f"keep: [{kept}] to protect that, or " * (len(wider) > len(keep))
         raise InputError(
             f"column {name}: the batches go with {some([*map(quoted, names)], limit=3)} (strength "
             f"{lost[0].strength:.2f} of 1), which the correction would remove too; under `batch`, "
-            f"set keep: [{kept}] to protect that, or regardless: true to go on without"
+            f"set {remedy}regardless: true to go on without"
         )
 
 

@@ -19,7 +19,8 @@ _YES, _NO = (
     {"1", "1 0", "1 00", "yes", "y", "true", "t"},
     {"0", "0 0", "0 00", "no", "n", "false", "f"},
 )
-_TURNED = re.compile(r"cens|alive|living|surviv(ed|or)", re.IGNORECASE)  # Here 1 may mean none.
+# Under such a name, 1 may mean that there was no event.
+_TURNED = re.compile(r"cens|cnsr|alive|living|^(?!.*(stat|event$|ind)).*(surv|free)", re.IGNORECASE)
 _NUMBERED = re.compile(r"([01]) ([a-z].*)")  # As in 1:DECEASED
 
 
@@ -43,14 +44,18 @@ def read_events(column: Column, event_values: list[str | float]) -> np.ndarray:
     if cause:
         raise InputError(
             f"column {quoted(column.name)}: {cause}; list the values that mean an event, as in "
-            f"survival: {{event_values: [{quoted(column.levels[-1])}]}}"
+            "survival: {event_values: [VALUE]}"
         )
     return np.array([meanings.get(cell, np.nan) for cell in column.cells], float)
 
 
 def meanings_of(column: Column) -> dict[str, bool | None]:
     """Tell of each value whether it is an event, or give None where that is not evident."""
-    return {level: _meaning(_plain(level)) for level in column.levels}
+    is_of_a_cause = re.search(r"[dc]ss|specific", column.name, re.IGNORECASE)
+    return {
+        level: None if is_of_a_cause and "other" in level.lower() else _meaning(_plain(level))
+        for level in column.levels
+    }
 
 
 def _plain(level: str) -> str:

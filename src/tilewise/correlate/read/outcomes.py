@@ -18,20 +18,18 @@ def read_outcomes(
     """Return None if the annotations have no survival, and the config asks for none."""
     with located(f"{known.source}, for `survival`, "):
         found = find_endpoints(known.columns).paired
-        if not (endpoint := _chosen(known, settings, found)):
+        if settings.is_off or not (endpoint := _chosen(known, settings, found)):
             return None
         events = read_events(known.column(endpoint.event), settings.event_values)
-        times = np.full(len(events), np.nan)
-        for column in map(known.column, endpoint.times):
-            times = np.where(np.isnan(times), _times(column), times)
+        times = np.fmax.reduce([_times(known.column(name)) for name in endpoint.times])
         _check_censored(endpoint, times, events)
         is_usable = (times >= 0) & ~np.isnan(events)
         if not is_usable.any():
             raise InputError("no sample has both a time and an event; name other columns")
-        samples, how = one_for_each_patient(known, settings.patient, is_usable, confidence)
+        samples, how = one_for_each_patient(known, settings.patient, times, events, confidence)
         adjust = [*map(known.covariate, settings.adjust)]
 
-    time = " or else ".join(map(quoted, endpoint.times))
+    time = "the largest of " * bool(endpoint.times[1:]) + ", ".join(map(quoted, endpoint.times))
     notes = [f"The time is {time}, and the event is {quoted(endpoint.event)}."]
     if lacking := np.count_nonzero(~is_usable):
         notes.append(f"For lack of either, or for a negative time, {lacking:,} are left out.")
@@ -44,7 +42,16 @@ def read_outcomes(
     if others := [quoted(other.times[0]) for other in found if other != endpoint]:
         notes.append(f"To use another endpoint, such as {some(others)}, name it in the config.")
     unit = unit_of(endpoint.times[0], known.columns)
-    return Outcomes(samples, times[samples], events[samples], adjust, *endpoint, unit, notes)
+    return Outcomes(
+        samples,
+        times[samples],
+        events[samples],
+        adjust,
+        endpoint.times,
+        endpoint.event,
+        unit,
+        notes,
+    )
 
 
 def _chosen(

@@ -5,46 +5,58 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tilewise.correlate.interpret.confounding import STUDY, names_a_patient
 from tilewise.correlate.read.annotations import Annotations
 from tilewise.runtime.errors import quoted
 
 _BARCODE = re.compile(r"((?:TCGA|TARGET)[\W_]\w\w[\W_][^\W_]+)(?:[\W_](\d\d))?", re.IGNORECASE)
-_PATIENT = re.compile(
-    r"[\W_]*(bcr.)?(patient|subject|case|donor|participant|individual|person|pt)"
-    r"[\W_]*(submitter.)?(id\w*|no|nr|num(ber)?|code|barcode|name)?[\W_]*",
-    re.IGNORECASE,
-)
+_ENDING = re.compile(r"(.*\d)[\W_]?([a-zA-Z]+\d?)")  # As of P01_T and P01_N
+_MOST_ENDINGS = 8
 _KIND = re.compile(r"type|tissue|source|condition|class|group|site|sample", re.IGNORECASE)
 _LATER_KINDS = [r"recurr|relapse|metasta", r"normal|adjacent|healthy|non.?tumou?r|^n$"]
 
 
 def one_for_each_patient(
-    known: Annotations, column: str | None, is_usable: np.ndarray, confidence: np.ndarray
+    known: Annotations,
+    column: str | None,
+    times: np.ndarray,
+    events: np.ndarray,
+    confidence: np.ndarray,
 ) -> tuple[np.ndarray, str]:
-    """Return each patient's sample, and how the patients were told. It is the primary tumour where
-    that shows, and else the sample whose group is surest."""
-    ways = [(quoted(column), known.column(column).cells)] if column else [*_ways(known)]
-    how, patients = min(ways, key=lambda way: len(_distinct(way[1], is_usable)))
-    chosen: dict[object, int] = {}
-    kinds, ids = _lateness(known), known.ids
-    usable = np.flatnonzero(is_usable).tolist()
-    for i in sorted(usable, key=lambda i: (kinds[i], -confidence[i], ids[i])):
-        chosen.setdefault(patients[i] or i, i)
-    return np.array(sorted(chosen.values()), int), how
+    """Return a sample of each patient who has an outcome, and how the patients were told. It is the
+    primary tumour where that shows, and else the sample whose group is surest."""
+    usable, kinds = np.flatnonzero((times >= 0) & ~np.isnan(events)).tolist(), _lateness(known)
+    ranked = sorted(usable, key=lambda i: (kinds[i], -confidence[i], known.ids[i]))
+    studies = known.columns[STUDY].cells if STUDY in known.columns else [""] * len(times)
+
+    def one_each(patients: list[str]) -> list[int]:
+        """Two studies may number their patients alike, so between them the outcome must agree."""
+        seen, chosen = set[object](), []
+        for i in ranked:
+            keys = {(patients[i] or i, studies[i]), (patients[i] or i, times[i], events[i])}
+            chosen += [] if keys & seen else [i]
+            seen |= keys
+        return sorted(chosen)
+
+    ways = [(quoted(column), known.column(column).cells)] if column else _ways(known, times, events)
+    how, chosen = min(((how, one_each(ids)) for how, ids in ways), key=lambda way: len(way[1]))
+    return np.array(chosen, int), how
 
 
-def _ways(known: Annotations) -> Iterator[tuple[str, list[str]]]:
+def _ways(
+    known: Annotations, times: np.ndarray, events: np.ndarray
+) -> Iterator[tuple[str, list[str]]]:
     barcodes = map(_BARCODE.search, known.ids)
     yield "TCGA barcode", [re.sub(r"[\W_]", "-", m[1].upper()) if m else "" for m in barcodes]
     yield "their row of the annotations", known.rows or known.ids
     for name, column in known.columns.items():
         is_ids = len(column.levels) > max(2, sum(map(bool, column.cells)) / 20)  # Not case, control
-        if _PATIENT.fullmatch(name) and is_ids:
+        if names_a_patient(name) and is_ids:
             yield quoted(name), column.cells
-
-
-def _distinct(patients: list[str], is_usable: np.ndarray) -> set[object]:
-    return {patients[i] or i for i in np.flatnonzero(is_usable)}
+    halves = [_ENDING.fullmatch(name) for name in known.ids]
+    if len({half[2] for half in halves if half}) <= _MOST_ENDINGS:
+        own = zip(halves, times, events, strict=True)
+        yield "the start of their ids", [f"{h[1]} {t} {e}" if h else "" for h, t, e in own]
 
 
 def _lateness(known: Annotations) -> list[tuple[int, int]]:

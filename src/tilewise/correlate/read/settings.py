@@ -32,3 +32,4 @@ class SurvivalSettings:
     event_values: list[str | float] = field(default_factory=list)
     adjust: list[str] = field(default_factory=list)
     patient: str | None = None
+    is_off: bool = False

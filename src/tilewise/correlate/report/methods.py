@@ -6,6 +6,8 @@ from importlib.metadata import version
 
 from tilewise import __version__
 from tilewise.correlate.groups.candidates import MAX_LANDMARKS
+from tilewise.correlate.groups.evidence import FEWEST
+from tilewise.correlate.interpret.assignment import FEWEST_FOR_OFFSETS
 from tilewise.correlate.interpret.centroids import MARKERS
 from tilewise.correlate.interpret.components import MOST_VARIABLE
 from tilewise.correlate.interpret.enrichment import MOST_MARKERS
@@ -38,7 +40,9 @@ def _of_groups(job: ReportSettings, study: ShownStudy) -> Iterator[str]:
                 f"The consensus was taken of {MAX_LANDMARKS:,} {job.between}, and the others "
                 "joined the group with the nearest centre."
             )
-        if found.k == 1:
+        if found.k == 1 and count < 2 * FEWEST:
+            yield f"There were too few {job.between} to judge groups."
+        elif found.k == 1:
             yield "No k gave groups that were distinct."
         elif len(found.cuts) > 1:
             yield f"The eigengap of the consensus and the groups' separation gave k = {found.k}."
@@ -74,7 +78,8 @@ def _of_meaning(job: ReportSettings, study: ShownStudy) -> Iterator[str]:
     if has_groups and job.cohorts:
         yield (
             f"The samples of {_listed([*map(quoted, job.cohorts)])} were mapped to the quantiles "
-            "of this cohort, and assigned to the group whose centroid they correlated with best, "
+            f"of this cohort, freed of each feature's offset in a cohort of {FEWEST_FOR_OFFSETS} "
+            "or more, and assigned to the group whose centroid they correlated with best, "
             f"over up to {2 * MARKERS} markers of each group; those that resembled no group were "
             "left unassigned."
         )
@@ -82,11 +87,12 @@ def _of_meaning(job: ReportSettings, study: ShownStudy) -> Iterator[str]:
 
 def _of_survival(prognosis: Prognosis) -> Iterator[str]:
     outcomes = prognosis.outcomes
+    is_tested = any(test.p_value >= 0 for test in prognosis.tests.values())
     names = ", ".join(map(quoted, [*outcomes.time_names, outcomes.event_name]))
     yield (
         f"Survival ({names}) of {counted(len(outcomes.times), 'patient')}, with "
         f"{counted(int(outcomes.events.sum()), 'event')} and one sample each, was estimated by the "
-        f"Kaplan-Meier method{' and compared by the log-rank test' * bool(prognosis.tests)}."
+        f"Kaplan-Meier method{' and compared by the log-rank test' * is_tested}."
     )
     if prognosis.hazards:
         adjusted = _listed([quoted(covariate.name) for covariate in outcomes.adjust])

@@ -82,11 +82,13 @@ def findings(study: ShownStudy, job: ReportSettings, suspects: list[Suspect]) ->
         subject = "the groups" if found.k > 1 else "even so, cuts"
         yield f"{subject} follow {some(related, limit=3)}"
     if study.prognosis and found.k > 1 and (test := study.prognosis.tests[found.k]).p_value >= 0:
-        verb = "differs" if test.p_value <= SIGNIFICANT else "shows no difference"
+        verb = "differs" if test.p_value <= SIGNIFICANT else "does not differ significantly"
         yield (
             f"survival {verb} between the groups (log-rank p {p_value(test.p_value)}; "
             f"{counted(test.n, 'patient')}, {counted(test.events, 'event')})"
         )
+    elif study.prognosis and found.k > 1:
+        yield "survival cannot be compared, as no event falls while two groups are followed"
     for cohort in map(study.cohort, job.cohorts if found.k > 1 else []):
         sizes = some([f"{cohort.groups.count(str(group + 1)):,}" for group in range(found.k)])
         yield f"{cohort.name}: {sizes} in the groups, and {cohort.groups.count('NA'):,} like none"

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tilewise.correlate.interpret.components import Components
+from tilewise.correlate.read.folders import naturally
 from tilewise.correlate.report.colours import colour
 from tilewise.correlate.report.tracks import LEVELS
 from tilewise.report.figures import drawing, placed, shortened
@@ -30,7 +31,8 @@ def draw_batches(
     path: Path, name: str, batches: list[str], both: list[Components], explained: list[float]
 ) -> None:
     """`both` and `explained` are from before the correction and after it."""
-    levels, numbers = np.unique(batches, return_inverse=True)
+    levels = sorted({*batches}, key=naturally)
+    numbers = np.array([*map({level: i for i, level in enumerate(levels)}.get, batches)])
     columns = min(-(-len(levels) // _KEY_LINES), 2)
     colours = [LEVELS[i % len(LEVELS)] for i in range(len(levels))]
     with drawing(path, 8.4 + 1.5 * columns, 4.2, arrange=False) as figure:

@@ -186,7 +186,8 @@ class CorrelatePlan(Section):
     # Reports
 
     def survival(self, wildcards: Wildcards) -> str:
-        return json.dumps(self.job(wildcards)["survival"])
+        given = self.job(wildcards)["survival"]
+        return json.dumps(given if isinstance(given, dict) else {"is_off": not given})
 
     def marked(self, wildcards: Wildcards) -> list[str]:
         names = [wildcards.name] * (self.job(wildcards)["between"] == "samples")

@@ -124,7 +124,7 @@ def divide_study(study: str) -> tuple[list[str], list[str]]:
 
 def _check_study(job: Job, place: str) -> None:
     asked = [key for key in ("gene_sets", "assign") if job[key]]
-    asked += ["survival"] * any(job["survival"].values())
+    asked += ["survival"] * (isinstance(job["survival"], dict) and any(job["survival"].values()))
     if asked and (job["network"] or job["between"] == "features"):
         raise InputError(
             f"{place}: `{asked[0]}` is about groups of samples, which this job does not make; "
