@@ -1,14 +1,18 @@
 # Every target first builds .venv, for which it needs only Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test lint benchmark docs setup pins
+.PHONY: demo test test-all lint benchmark docs setup pins
 
 demo: setup
 	@$(BIN)/tilewise --configfile config/config.yaml
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-all: setup
+	$(PYTEST)
 
 lint: setup
 	$(BIN)/ruff check

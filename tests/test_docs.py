@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 import yaml
 
 from helpers import ROOT, run_command, workflow_command
@@ -83,8 +84,7 @@ def write_stand_ins(folder):
         (folder / "logmap").symlink_to(Path(jar).parent)
 
 
-def test_every_config_in_the_manual_runs(tmp_path):
-    write_stand_ins(tmp_path)
+def every_config():
     config = {}
     for page in PAGES:
         for i, text in enumerate(blocks(page, "yaml")):
@@ -94,7 +94,19 @@ def test_every_config_in_the_manual_runs(tmp_path):
                     if "jar" not in job or "LOGMAP_JAR" in os.environ:
                         key = f"{page.parent.name} {page.stem} {i} {name}".replace(ROOT.name, "top")
                         config.setdefault(section, {})[key] = job | shorter
-    assert run_command(workflow_command(tmp_path, config), tmp_path).rules
+    return config
+
+
+def test_every_config_in_the_manual_is_accepted(tmp_path):
+    write_stand_ins(tmp_path)
+    run = run_command(workflow_command(tmp_path, every_config(), "--dry-run"), tmp_path)
+    assert run.status == 0 and "assign_cohort" in run.terminal, run.terminal
+
+
+@pytest.mark.slow
+def test_every_config_in_the_manual_runs(tmp_path):
+    write_stand_ins(tmp_path)
+    assert run_command(workflow_command(tmp_path, config := every_config()), tmp_path).rules
     reports = list(tmp_path.glob("results/*/*/report.html"))
     assert len(config) == 4 and len(reports) == sum(map(len, config.values()))
 

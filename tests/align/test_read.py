@@ -232,6 +232,7 @@ def test_names_that_differ(a, b):
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_every_real_ontology_loads():
     files = [
         path

@@ -58,6 +58,7 @@ def folders(tmp_path):
     return local, shared
 
 
+@pytest.mark.slow
 def test_slurm_uses_both_nodes_retries_and_matches_a_local_run(folders, tmp_path, rng):
     local, shared = folders
     matrix = write_matrix(tmp_path / "my dätä.csv", rng.normal(size=(200, 36)))

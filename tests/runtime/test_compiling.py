@@ -71,6 +71,7 @@ def test_kernels_run_without_a_writable_cache_and_use_none_that_others_can_write
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")
+@pytest.mark.slow
 def test_kernels_are_right_on_a_processor_without_avx_fma_or_popcnt():
     env = environment(NUMBA_CPU_NAME="x86-64", NUMBA_CPU_FEATURES="")
     chosen = "correctly_rounded or (kinds_of_data and (counts or few))"

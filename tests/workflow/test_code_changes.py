@@ -34,6 +34,7 @@ def clone(tmp_path, rng):
     return copy_of_workflow(tmp_path / "clone")
 
 
+@pytest.mark.slow
 def test_each_edit_reruns_its_own_stage_and_what_follows(tmp_path, clone):
     jobs = {"a": {"input": "in.csv", "methods": ["pearson", "euclidean"], "blocks": 2}}
     trees = [f"{RESULTS}/{method}/ward.D2/clusters.tsv" for method in jobs["a"]["methods"]]
@@ -73,6 +74,7 @@ def test_tiles_outlast_a_new_copy_of_the_input_but_not_a_new_value(tmp_path, rng
         np.testing.assert_allclose(found, pd.DataFrame(values).corr("kendall"), atol=1e-12)
 
 
+@pytest.mark.slow
 def test_a_measure_is_one_module_and_one_line_for_matrices_networks_and_the_library(
     tmp_path, clone
 ):

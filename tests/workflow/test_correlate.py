@@ -54,6 +54,7 @@ def test_all_methods_with_awkward_paths(tmp_path, values):
         )
 
 
+@pytest.mark.slow
 def test_many_prepared_values_are_written_only_when_named(tmp_path, values):
     clone, prepared = copy_of_workflow(tmp_path / "clone"), "results/correlate/a/prepared.parquet"
     plan, jobs = clone / "src/tilewise/workflow/plans/correlate.py", {"a": {"input": "in.csv"}}
@@ -69,6 +70,7 @@ def test_many_prepared_values_are_written_only_when_named(tmp_path, values):
     assert "write_prepared" in run_workflow(tmp_path, jobs, root=clone).rules
 
 
+@pytest.mark.slow
 def test_few_prepared_values_are_there_after_any_whole_run(tmp_path, values):
     jobs, prepared = {"a": {"input": "in.csv"}}, tmp_path / "results/correlate/a/prepared.parquet"
     assert run_workflow(tmp_path, jobs, "results/correlate/a/groups.tsv").rules
@@ -105,6 +107,7 @@ def test_only_what_a_change_touches_runs_again(tmp_path, values):
 
 
 @pytest.mark.parametrize("cache_deleted", [False, True])
+@pytest.mark.slow
 def test_an_older_replacement_and_a_new_layout_give_fresh_results(
     tmp_path, values, rng, cache_deleted
 ):
@@ -119,6 +122,7 @@ def test_an_older_replacement_and_a_new_layout_give_fresh_results(
         assert_close("pearson", read_matrix(tmp_path / MATRIX), np.corrcoef(values.T))
 
 
+@pytest.mark.slow
 def test_adding_a_study_computes_only_the_new_tiles(tmp_path, rng):
     method = "spearman"  # Which has ranks to keep too
     whole = pd.DataFrame(rng.normal(size=(30, 12))).add_prefix("s").add_prefix("g", axis=0)

@@ -33,7 +33,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [pytest.param(wheel, marks=pytest.mark.slow), git_url])
 def test_init_and_run(tmp_path, package):
     source, prefix, work = tmp_path / "source", tmp_path / "env", tmp_path / "work"
     for folder in SHIPPED:

@@ -43,6 +43,7 @@ def test_all_shows_the_b_and_t_split(tmp_path):
     assert list(lineage.value) == [95, 0, 0, 33]
 
 
+@pytest.mark.slow
 def test_new_annotations_rerun_only_the_heatmap_and_the_page(tmp_path, rng):
     cohort(rng, np.arange(12) % 2).to_csv(tmp_path / "in.csv")
     job, labels = {"input": "in.csv"}, tmp_path / "-my labels.csv"
@@ -70,6 +71,7 @@ def test_new_annotations_rerun_only_the_heatmap_and_the_page(tmp_path, rng):
     assert run_workflow(tmp_path, {"a": job}).rules and contents() == first
 
 
+@pytest.mark.slow
 def test_the_page_says_when_clusters_follow_the_study(tmp_path, rng):
     whole = cohort(rng, np.arange(24) % 2)
     whole.iloc[:, :12].to_csv(tmp_path / "x.csv")

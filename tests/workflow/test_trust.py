@@ -96,6 +96,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", tmp_path], check=True)
 
 
+@pytest.mark.slow
 def test_a_run_that_fills_the_disk_ends_with_the_same_bytes(reference, tmp_path, small_disk):
     config, expected = reference
     command = workflow_command(tmp_path, config)

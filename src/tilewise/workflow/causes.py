@@ -36,7 +36,9 @@ def _causes(snakemake: Snakemake, results: list[Path]) -> Iterator[str]:
     elif recorded and snakemake.is_forced:
         yield "that was asked for"
     elif unknown := [path for path in results if path not in recorded and path.exists()]:
-        yield f"there is no record of how {unknown[0]} was made"
+        has_older_record = snakemake.recorded_inputs(unknown[0]) is not None
+        lack = f"there is no record of how {unknown[0]} was made"
+        yield "tilewise was upgraded" if has_older_record else lack
     elif lost := [path for path in recorded if not path.exists()]:
         yield f"{lost[0]} is missing"
     elif recorded:
