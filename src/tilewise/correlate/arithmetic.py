@@ -8,6 +8,11 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
 
+def row_means(values: np.ndarray) -> np.ndarray:
+    """Return a column with the mean of each row's known values, or NaN where it has none."""
+    return ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))[:, None]
+
+
 def highest(scores: np.ndarray, count: int) -> np.ndarray:
     """Return where the highest positive scores are, in order. Of equals, the earlier lead."""
     found = np.flatnonzero(scores > 0)

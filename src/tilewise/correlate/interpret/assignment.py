@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewise.correlate.arithmetic import ratio, unit_rows
+from tilewise.correlate.arithmetic import row_means, unit_rows
 from tilewise.correlate.interpret.centroids import MARKERS, Centroids, Likeness
 from tilewise.correlate.prepare.sums import Sums
 from tilewise.runtime.errors import InputError, quoted
@@ -102,11 +102,11 @@ def _strangers(
 def _alike_in_form(known: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the known features differ in level, new values show by those if they run the other way,
     as Ct values do, or have been centred on each feature."""
-    levels = _means(known)
+    levels = row_means(known)
     if np.nanvar(levels) < _size(known - levels) ** 2 / 4:
         return known, new
     profiles = np.hstack([levels, _on_the_scale_of(known, new[:, :: new.shape[1] // 50 + 1])])
-    directions = unit_rows(np.nan_to_num(profiles.T - _means(profiles.T)))
+    directions = unit_rows(np.nan_to_num(profiles.T - row_means(profiles.T)))
     agreement = np.median(directions[1:] @ directions[0])
     negative = np.sum(new < 0) / (np.sum(np.abs(new) > 0) or 1)
     if abs(agreement) < 0.4 and 0.25 < negative < 0.8:
@@ -117,7 +117,7 @@ def _alike_in_form(known: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.n
 def _on_the_scale_of(known: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Give each sample the quantiles that the known have among the features that it has."""
     pool = known[:, :: known.shape[1] // _POOLED + 1]
-    pool = np.where(np.isnan(pool), np.nan_to_num(_means(known)), pool)
+    pool = np.where(np.isnan(pool), np.nan_to_num(row_means(known)), pool)
     order = np.argsort(pool, axis=None)
     ordered, features = pool.ravel()[order], order // pool.shape[1]
     scaled = np.full(values.shape, np.nan)
@@ -142,7 +142,7 @@ def _held_out(known: np.ndarray, groups: np.ndarray) -> Likeness:
 
 def _is_unfamiliar(known: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Mark the samples that are far less like any known one than those are like each other."""
-    means = _means(known)
+    means = row_means(known)
     theirs, own = (unit_rows(np.nan_to_num(values - means).T) for values in (known, new))
     nearest = (theirs @ theirs.T - 2 * np.eye(len(theirs))).max(axis=1)
     return np.asarray((own @ theirs.T).max(axis=1) < np.quantile(nearest, 0.1) / 2)
@@ -163,7 +163,7 @@ def _offsets(
     axes, variances = axes[:, : len(shares) - 1], sizes[: len(shares) - 1] ** 2 / len(shares)
     apart = offsets - axes @ (axes.T @ offsets)
     platform = max(np.mean(apart**2) - np.median(noise), 1e-12)
-    alike = axes.T @ np.nan_to_num(_means(z)[:, 0] - patterns @ shares)
+    alike = axes.T @ np.nan_to_num(row_means(z)[:, 0] - patterns @ shares)
     alike *= platform / (platform + variances / 4)
     return np.asarray(apart * platform / (platform + noise) + axes @ alike)[:, None]
 
@@ -200,7 +200,3 @@ def _own(matrix: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def _size(z: np.ndarray) -> float:
     return float(np.sqrt(np.nansum(z**2) / max(np.count_nonzero(~np.isnan(z)), 1))) or 1
-
-
-def _means(values: np.ndarray) -> np.ndarray:
-    return ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))[:, None]

@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.arithmetic import ratio, row_means
+from tilewise.correlate.cluster.partitions import indicators
 
 MOST_VARIABLE = 1000
 
@@ -27,8 +28,7 @@ class Components(NamedTuple):
 
 
 def centred(values: np.ndarray) -> np.ndarray:
-    means = ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
-    return np.asarray(np.nan_to_num(values - means[:, None]))
+    return np.asarray(np.nan_to_num(values - row_means(values)))
 
 
 def share_explained(values: np.ndarray, groups: np.ndarray, covariates: np.ndarray) -> float:
@@ -39,7 +39,7 @@ def share_explained(values: np.ndarray, groups: np.ndarray, covariates: np.ndarr
         axes, sizes, _ = np.linalg.svd(np.hstack(terms), full_matrices=False)
         return float(np.square(x @ axes[:, sizes > 1e-9 * sizes[0]]).sum())
 
-    gain = explained(np.eye(groups.max() + 1)[groups], covariates)
+    gain = explained(indicators(groups), covariates)
     gain -= explained(np.ones((len(groups), 1)), covariates)
     return max(gain, 0) / float(np.square(x).sum() or 1)
 

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from tilewise.correlate.arithmetic import ratio
+from tilewise.correlate.cluster.partitions import indicators
 from tilewise.correlate.prepare.submatrix import Submatrix
 from tilewise.correlate.prepare.sums import Sums
 from tilewise.runtime.errors import InputError
@@ -36,7 +37,7 @@ class Combat:
     @classmethod
     def fit(cls, read: Read, features: int, batches: np.ndarray, covariates: np.ndarray) -> Self:
         """As in sva, only the shifts are undone if some batch has a single sample."""
-        members, sizes = np.eye(batches.max() + 1)[batches], np.bincount(batches)
+        members, sizes = indicators(batches), np.bincount(batches)
         covariates = covariates - covariates.mean(axis=0)
         both = Sums.of(read(), features, np.hstack([members, covariates]))
         sums = both.pooled(np.eye(both.counts.shape[1], len(sizes)))
@@ -81,7 +82,7 @@ class Combat:
 
 def inseparable(batches: np.ndarray, covariates: list[np.ndarray]) -> int | None:
     """Return the number of the first covariate that the batches cannot be told from, if any."""
-    members, rank = np.eye(batches.max() + 1)[batches], np.linalg.matrix_rank
+    members, rank = indicators(batches), np.linalg.matrix_rank
     columns = np.empty((len(batches), 0))
     for i, own in enumerate(covariates):
         columns = np.hstack([columns, np.nan_to_num(ratio(own - own.mean(0), own.std(0)))])

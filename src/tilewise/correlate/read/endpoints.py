@@ -21,6 +21,7 @@ _ENDPOINTS = {  # The first that a name has is its endpoint.
     _OVERALL: r"os|(overall )?surv(ival)?|overall|vital|death|dead|died|deceased|(known )?alive"
     r"|follow ?up|fu|contact|d(?= time)",
 }
+_PATTERNS = {key: re.compile(rf"\b({names})\b") for key, names in _ENDPOINTS.items()}
 _UNIT = r"(day|week|month|year)s?|mos?|yrs?"
 _OF_TIME = re.compile(rf"\b({_UNIT}|time|t|duration|length|delay)\b")
 _OF_EVENT = re.compile(r"\b(status|stat|events?|e|ind|indicator|state|flag|cens\w*|cnsr|code)\b")
@@ -50,10 +51,9 @@ class _Heading(NamedTuple):
     @classmethod
     def of(cls, column: Column) -> Self:
         words, rest = _words(column.name), _words(re.sub(r"\(.*\)", "", column.name))
-        patterns = {key: re.compile(rf"\b({names})\b") for key, names in _ENDPOINTS.items()}
-        key = next((key for key in patterns if patterns[key].search(rest)), _GENERAL)
-        found = patterns[key].search(rest) if key == "other" else None
-        for known in *patterns.values(), _OF_TIME, _OF_EVENT, _FILLER:
+        key = next((key for key in _PATTERNS if _PATTERNS[key].search(rest)), _GENERAL)
+        found = _PATTERNS[key].search(rest) if key == "other" else None
+        for known in *_PATTERNS.values(), _OF_TIME, _OF_EVENT, _FILLER:
             rest = known.sub("", rest)
         return cls(column, words, found[0] if found else key, len(rest.split()))
 
